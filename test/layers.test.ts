@@ -9,6 +9,7 @@ const LAYERS = [
   ['api'],
   ['report'],
   ['source'],
+  ['template', 'cel', 'host', 'remote'],
   ['policy', 'state'],
   ['expand', 'rules', 'emit'],
   ['stages', 'pipeline.ts', 'index.ts'],

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUILT_IN_PROFILES } from '../../src/expand/katalog/built-in-profiles.ts';
-import { pureFunctions } from '../../src/expand/katalog/template/functions/index.ts';
+import { pureFunctions } from '../../src/expand/katalog/functions/index.ts';
 import { configMap } from '../support/objects.ts';
 import { plugin, projectRoot, repo } from '../support/repo.ts';
 import { katalog, motif, onCreate, showing, web } from './support.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { builtinFunctions } from '../../src/expand/katalog/template/functions/builtins.ts';
-import { pureFunctions } from '../../src/expand/katalog/template/functions/index.ts';
+import { pureFunctions } from '../../src/expand/katalog/functions/index.ts';
+import { builtinFunctions } from '../../src/template/builtins.ts';
 import { attempt, data } from './templates.ts';
 
 const container = { image: 'web:1', env: [{ name: 'MODE', value: 'fast' }], ports: [{ containerPort: 80 }] };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { pureFunctions } from '../../src/expand/katalog/template/functions/index.ts';
+import { pureFunctions } from '../../src/expand/katalog/functions/index.ts';
 import { attempt, data, operands, outputOf, soup, table, templates } from './templates.ts';
 
 describe('the table of results from Go', () => {

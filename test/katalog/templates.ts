@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { executeTemplate } from '../../src/expand/katalog/template/evaluator.ts';
-import { TemplateFailure } from '../../src/expand/katalog/template/failure.ts';
-import { standardFunction } from '../../src/expand/katalog/template/functions/index.ts';
-import { parseTemplate } from '../../src/expand/katalog/template/parser.ts';
-import { functionOf, operandsOf } from '../../src/expand/katalog/template/syntax.ts';
-import { fromJson } from '../../src/expand/katalog/template/values.ts';
+import { standardFunction } from '../../src/expand/katalog/functions/index.ts';
+import { executeTemplate } from '../../src/template/evaluator.ts';
+import { TemplateFailure } from '../../src/template/failure.ts';
+import { parseTemplate } from '../../src/template/parser.ts';
+import { functionOf, operandsOf } from '../../src/template/syntax.ts';
+import { fromJson } from '../../src/template/values.ts';
 
 export const TABLE_FILE = new URL('fixtures/go-table.jsonl', import.meta.url).pathname;
 

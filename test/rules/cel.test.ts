@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { evaluate, MOST_COST } from '../../src/rules/custom/cel/evaluate.ts';
-import { toCel } from '../../src/rules/custom/cel/values.ts';
+import { evaluate, MOST_COST } from '../../src/cel/evaluate.ts';
+import { toCel } from '../../src/cel/values.ts';
 import { CEL_SPEC, FAILING_EXPRESSIONS, LATER_EXPRESSIONS, TRUE_EXPRESSIONS } from '../support/cel.ts';
 
 const unknown = (name) => ({ trouble: 'unknown', reason: name });

@@ -1,10 +1,10 @@
 import { type Operator, SHORTHANDS } from '../../api/katalog/conditions.ts';
 import { readBoolean } from '../../api/katalog/scalars.ts';
 import { goPattern } from '../../kube/schema/pattern.ts';
+import { type Charge, needsRuntime } from '../../template/failure.ts';
+import { costOf, numberOf, textOf, typeName, type Value } from '../../template/values.ts';
+import { TESTED_TYPES } from './functions/conversions.ts';
 import { type Part, partAt, partsIn, textIn } from './part.ts';
-import { type Charge, needsRuntime } from './template/failure.ts';
-import { TESTED_TYPES } from './template/functions/conversions.ts';
-import { costOf, numberOf, textOf, typeName, type Value } from './template/values.ts';
 
 export interface Comparison {
   readonly operator: Operator;

@@ -2,8 +2,8 @@ import type { ProfileClass } from '../../api/katalog/profiles.ts';
 import type { ListName } from '../../api/katalog/resources.ts';
 import type { GroupKind } from '../../kube/object.ts';
 import type { Manifest } from '../../source/document.ts';
+import type { Template } from '../../template/syntax.ts';
 import type { Part } from './part.ts';
-import type { Template } from './template/syntax.ts';
 
 // A Katalog once it is loaded: one layout, with its includes read and its Motifs merged in.
 

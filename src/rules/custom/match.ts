@@ -1,4 +1,5 @@
 import type { MatchResources, ResourceRule } from '../../api/admission.ts';
+import type { Trouble } from '../../cel/evaluate.ts';
 import { type JsonObject, objectAt } from '../../kube/json.ts';
 import { NAMESPACE } from '../../kube/kinds.ts';
 import { isKind, type KubeObject } from '../../kube/object.ts';
@@ -6,7 +7,6 @@ import { preparedKind } from '../../kube/schema/prepared.ts';
 import { matchesSelector } from '../../kube/selector.ts';
 import type { App } from '../rule.ts';
 import { type BoundPolicy, matchesOf, NAME_LABEL, type Needs, selectsByNameAlone } from './bindings.ts';
-import type { Trouble } from './cel/evaluate.ts';
 import { type Operation, type Request, type Target, unknown } from './request.ts';
 
 /** Trouble means that it may or may not match. */

@@ -1,3 +1,5 @@
+import type { Outcome, Trouble } from '../../cel/evaluate.ts';
+import { toCel } from '../../cel/values.ts';
 import { objectAt, stringAt } from '../../kube/json.ts';
 import { isKnownClusterScoped } from '../../kube/kinds.ts';
 import { describeObject, groupKindOf, type KubeObject } from '../../kube/object.ts';
@@ -6,8 +8,6 @@ import type { Extent, State, World } from '../../state/world.ts';
 import type { App } from '../rule.ts';
 import { definitionOf, trustedDefinitionOf } from '../schema/definitions.ts';
 import type { BoundPolicy } from './bindings.ts';
-import type { Outcome, Trouble } from './cel/evaluate.ts';
-import { toCel } from './cel/values.ts';
 import { admitted, unknown } from './request.ts';
 
 /** A team's CRD must neither move the platform's parameters nor give them defaults. */

@@ -1,4 +1,6 @@
 import { once } from '../../api/kind.ts';
+import { type Outcome, Propagated, type Trouble } from '../../cel/evaluate.ts';
+import { toCel, toWatchedCel } from '../../cel/values.ts';
 import { isList, type Json, type JsonObject, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { NAMESPACE, pluralOf } from '../../kube/kinds.ts';
 import { groupKindOf, groupOf, isKind, isSopsEncrypted, type KubeObject, versionOf } from '../../kube/object.ts';
@@ -11,8 +13,6 @@ import type { Lookup, State } from '../../state/world.ts';
 import { oncePer } from '../collections.ts';
 import type { App } from '../rule.ts';
 import { anyDefinitionOf, definitionOf, trustedDefinitionOf } from '../schema/definitions.ts';
-import { type Outcome, Propagated, type Trouble } from './cel/evaluate.ts';
-import { toCel, toWatchedCel } from './cel/values.ts';
 
 export type Operation = 'CREATE' | 'UPDATE';
 

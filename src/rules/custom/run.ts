@@ -1,8 +1,8 @@
 import type { AdmissionPolicySpec } from '../../api/admission.ts';
+import { evaluate, MOST_COST, type Outcome, type Scope, type Trouble } from '../../cel/evaluate.ts';
 import type { Path } from '../../kube/json.ts';
 import { SECRET } from '../../kube/kinds.ts';
 import { isKind } from '../../kube/object.ts';
-import { evaluate, MOST_COST, type Outcome, type Scope, type Trouble } from './cel/evaluate.ts';
 import type { Request } from './request.ts';
 
 const LONGEST_MESSAGE = 5 * 1024;

@@ -1,9 +1,9 @@
 import { ADMISSION_POLICY } from '../../api/admission.ts';
+import { findUnsupported } from '../../cel/evaluate.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Finding } from '../../report/finding.ts';
 import { findingIn } from '../../source/document.ts';
 import { type AdmissionPolicy, bindingsOf, type Expression, expressionsOf } from './bindings.ts';
-import { findUnsupported } from './cel/evaluate.ts';
 
 function undefinedVariable({ text, path: [, list, index] }: Expression, policy: AdmissionPolicy): string | undefined {
   const visible = policy.value.spec.variables.slice(0, list === 'variables' ? Number(index) : undefined);

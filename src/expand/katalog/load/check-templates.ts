@@ -1,10 +1,10 @@
 import { closestWord } from '../../../report/wording.ts';
+import { TemplateFailure } from '../../../template/failure.ts';
+import { parseTemplate } from '../../../template/parser.ts';
+import { type Command, dataPathOf, functionOf, inputOf, operandsOf, type Template } from '../../../template/syntax.ts';
+import { pureFunctions, standardFunction } from '../functions/index.ts';
 import type { Inputs, Library } from '../model.ts';
 import { isTemplate, type Part, partsIn } from '../part.ts';
-import { TemplateFailure } from '../template/failure.ts';
-import { pureFunctions, standardFunction } from '../template/functions/index.ts';
-import { parseTemplate } from '../template/parser.ts';
-import { type Command, dataPathOf, functionOf, inputOf, operandsOf, type Template } from '../template/syntax.ts';
 import { type Loading, report } from './loading.ts';
 
 export interface Checking extends Loading {

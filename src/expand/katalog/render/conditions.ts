@@ -1,8 +1,8 @@
 import { CLOCK_KEYS } from '../../../api/katalog/conditions.ts';
 import { readBoolean } from '../../../api/katalog/scalars.ts';
+import type { Value } from '../../../template/values.ts';
 import { type Comparison, comparisonsOf, conditionsOf, operandFault, satisfies } from '../comparisons.ts';
 import { isStated, isTemplate, type Part, partAt, textIn } from '../part.ts';
-import type { Value } from '../template/values.ts';
 import { attempt, PlacedFailure, placing, type Scope } from './scope.ts';
 
 /** A failure stands for "cannot tell", and matters only where the other conditions leave the answer open. */

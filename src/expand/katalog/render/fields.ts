@@ -2,9 +2,9 @@ import { CONTROL_FIELDS } from '../../../api/katalog/resources.ts';
 import { isList, isObject, type Json, type JsonObject, type Path, setMember, valueAt } from '../../../kube/json.ts';
 import { subDocument, withValue } from '../../../source/document.ts';
 import { keepText } from '../../../source/keep-text.ts';
+import { isSlice, textOf, toJson } from '../../../template/values.ts';
 import type { Entry } from '../model.ts';
 import { isTemplate, keyOf, type Part, partAt, partsIn } from '../part.ts';
-import { isSlice, textOf, toJson } from '../template/values.ts';
 import { attempt, PlacedFailure, type Scope } from './scope.ts';
 import { typedValue } from './typed.ts';
 

@@ -1,8 +1,8 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
+import { checkDepth } from '../../../template/failure.ts';
+import { isMap, isNil, numberOf, textOf, type Value, type ValueMap } from '../../../template/values.ts';
 import type { Declaration } from '../model.ts';
 import { keyOf, keysOf, type Part, partAt, partsIn, textIn } from '../part.ts';
-import { checkDepth } from '../template/failure.ts';
-import { isMap, isNil, numberOf, textOf, type Value, type ValueMap } from '../template/values.ts';
 import { passes } from './conditions.ts';
 import { type Instance, reportFailure } from './instance.ts';
 import { attempt, PlacedFailure, placing, type Scope } from './scope.ts';

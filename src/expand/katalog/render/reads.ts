@@ -1,7 +1,7 @@
 import { isObject, type Json, type Path, valueAt } from '../../../kube/json.ts';
+import { dataPathOf, functionOf, inputOf, type Operand, operandsOf } from '../../../template/syntax.ts';
 import type { Inputs, Library } from '../model.ts';
 import { isTemplate, type Part } from '../part.ts';
-import { dataPathOf, functionOf, inputOf, type Operand, operandsOf } from '../template/syntax.ts';
 
 const MOST_VISITS = 50;
 

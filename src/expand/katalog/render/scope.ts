@@ -1,14 +1,11 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import type { Budget } from '../../../source/budget.ts';
-import type { Input, Inputs, Library } from '../model.ts';
-import { isTemplate, keysOf, type Part, textIn } from '../part.ts';
-import { type Environment, evaluatePipeline, executeTemplate, NO_VALUE } from '../template/evaluator.ts';
-import { type Charge, type FailureKind, needsRuntime, TemplateFailure } from '../template/failure.ts';
-import { standardFunction } from '../template/functions/index.ts';
-import type { TemplateFunction } from '../template/functions/signature.ts';
-import { parseTemplate } from '../template/parser.ts';
-import { solePipeline, type Template } from '../template/syntax.ts';
+import { type Environment, evaluatePipeline, executeTemplate, NO_VALUE } from '../../../template/evaluator.ts';
+import { type Charge, type FailureKind, needsRuntime, TemplateFailure } from '../../../template/failure.ts';
+import { parseTemplate } from '../../../template/parser.ts';
+import type { TemplateFunction } from '../../../template/signature.ts';
+import { solePipeline, type Template } from '../../../template/syntax.ts';
 import {
   costOf,
   fromJson,
@@ -20,7 +17,10 @@ import {
   textOf,
   type Value,
   type ValueMap,
-} from '../template/values.ts';
+} from '../../../template/values.ts';
+import { standardFunction } from '../functions/index.ts';
+import type { Input, Inputs, Library } from '../model.ts';
+import { isTemplate, keysOf, type Part, textIn } from '../part.ts';
 
 /** What the operator adds to the data of a template. */
 const LIVE_DATA = ['status', 'children', 'cross', 'external', 'health', 'metrics', 'request', 'ork', 'previous'];

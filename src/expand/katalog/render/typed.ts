@@ -1,7 +1,7 @@
+import { functionOf, solePipeline } from '../../../template/syntax.ts';
+import { numberOf, type Value } from '../../../template/values.ts';
+import { decodeJson } from '../functions/conversions.ts';
 import { isTemplate, type Part } from '../part.ts';
-import { decodeJson } from '../template/functions/conversions.ts';
-import { functionOf, solePipeline } from '../template/syntax.ts';
-import { numberOf, type Value } from '../template/values.ts';
 import { placing, type Scope } from './scope.ts';
 
 const ENCODERS: readonly unknown[] = ['toJSON', 'toJson', 'asString'];

@@ -1,4 +1,4 @@
-import { isList, type Json, setMember } from '../../../kube/json.ts';
+import { isList, type Json, setMember } from '../kube/json.ts';
 import { checkDepth, costOfText } from './failure.ts';
 import { formatFloat } from './floats.ts';
 

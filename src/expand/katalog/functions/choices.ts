@@ -1,6 +1,6 @@
-import { NO_VALUE } from '../evaluator.ts';
-import { isNumeric, isTruthy, type Value } from '../values.ts';
-import { anything, type FunctionTable, fixed, text } from './signature.ts';
+import { NO_VALUE } from '../../../template/evaluator.ts';
+import { anything, type FunctionTable, fixed, text } from '../../../template/signature.ts';
+import { isNumeric, isTruthy, type Value } from '../../../template/values.ts';
 
 function isEmpty(value: Value): boolean {
   return !isTruthy(value) || value === NO_VALUE;

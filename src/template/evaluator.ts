@@ -1,5 +1,5 @@
 import { absent, type Charge, checkDepth, checkLength, costOfText, fail, TemplateFailure } from './failure.ts';
-import type { TemplateFunction } from './functions/signature.ts';
+import type { TemplateFunction } from './signature.ts';
 import type { Branch, Command, Node, Operand, Pipeline, Template } from './syntax.ts';
 import { costOf, isMap, isNil, isSlice, isTruthy, printValue, sortedEntries, typeName, type Value } from './values.ts';
 

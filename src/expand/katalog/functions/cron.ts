@@ -1,6 +1,6 @@
-import { fail } from '../failure.ts';
-import { isMap, textOf, type Value } from '../values.ts';
-import { characters, type FunctionTable, fixed, integer, map, text, whole } from './signature.ts';
+import { fail } from '../../../template/failure.ts';
+import { characters, type FunctionTable, fixed, integer, map, text, whole } from '../../../template/signature.ts';
+import { isMap, textOf, type Value } from '../../../template/values.ts';
 
 const KEYS = ['minute', 'hour', 'dayOfMonth', 'month', 'dayOfWeek'];
 const DAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];

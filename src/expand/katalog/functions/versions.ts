@@ -1,5 +1,5 @@
-import { compareBytes } from '../values.ts';
-import { characters, type FunctionTable, fixed, type TemplateFunction, text } from './signature.ts';
+import { characters, type FunctionTable, fixed, type TemplateFunction, text } from '../../../template/signature.ts';
+import { compareBytes } from '../../../template/values.ts';
 
 interface Version {
   /** Major, minor and patch, as far as they are given. */

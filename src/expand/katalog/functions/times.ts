@@ -1,4 +1,4 @@
-import { characters, type FunctionTable, fixed, text } from './signature.ts';
+import { characters, type FunctionTable, fixed, text } from '../../../template/signature.ts';
 
 const SECOND = 1_000_000_000n;
 const DAY = 86_400n * SECOND;

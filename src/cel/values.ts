@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type Path } from '../../../kube/json.ts';
+import { isList, isObject, type Json, type Path } from '../kube/json.ts';
 
 /** An expression failed on the values that it was given, as it would in the API server. */
 export class CelFailure extends Error {}

@@ -1,6 +1,6 @@
-import { addQuantities, formatQuantity, parseQuantity, type Quantity } from '../../../../kube/quantity.ts';
-import { fail } from '../failure.ts';
-import { type FunctionTable, fixed, number, type Parameter, text } from './signature.ts';
+import { addQuantities, formatQuantity, parseQuantity, type Quantity } from '../../../kube/quantity.ts';
+import { fail } from '../../../template/failure.ts';
+import { type FunctionTable, fixed, number, type Parameter, text } from '../../../template/signature.ts';
 
 const real: Parameter<number> = (value, charge) => Number(number(value, charge));
 const quantity: Parameter<Quantity> = (value, charge) =>

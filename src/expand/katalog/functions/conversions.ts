@@ -1,8 +1,26 @@
-import { readBoolean } from '../../../../api/katalog/scalars.ts';
-import type { Json } from '../../../../kube/json.ts';
-import { fail } from '../failure.ts';
-import { fromJson, isMap, isNil, isSlice, sortedEntries, textOf, typeName, type Value } from '../values.ts';
-import { anything, characters, type FunctionTable, fixed, number, type Parameter, text, whole } from './signature.ts';
+import { readBoolean } from '../../../api/katalog/scalars.ts';
+import type { Json } from '../../../kube/json.ts';
+import { fail } from '../../../template/failure.ts';
+import {
+  anything,
+  characters,
+  type FunctionTable,
+  fixed,
+  number,
+  type Parameter,
+  text,
+  whole,
+} from '../../../template/signature.ts';
+import {
+  fromJson,
+  isMap,
+  isNil,
+  isSlice,
+  sortedEntries,
+  textOf,
+  typeName,
+  type Value,
+} from '../../../template/values.ts';
 
 const TYPE_TESTS = {
   typeMap: 'map',

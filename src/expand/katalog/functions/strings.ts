@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { checkLength, fail } from '../failure.ts';
-import { textOf } from '../values.ts';
-import { characters, type FunctionTable, fixed, integer, list, text } from './signature.ts';
+import { checkLength, fail } from '../../../template/failure.ts';
+import { characters, type FunctionTable, fixed, integer, list, text } from '../../../template/signature.ts';
+import { textOf } from '../../../template/values.ts';
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 

@@ -1,5 +1,5 @@
-import { absent, type Charge, fail } from '../failure.ts';
-import { costOf, isMap, isNil, isSlice, numberOf, textOf, typeName, type Value, type ValueMap } from '../values.ts';
+import { absent, type Charge, fail } from './failure.ts';
+import { costOf, isMap, isNil, isSlice, numberOf, textOf, typeName, type Value, type ValueMap } from './values.ts';
 
 export interface TemplateFunction {
   readonly arity: number;

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { type FunctionTable, fixed, text } from './signature.ts';
+import { type FunctionTable, fixed, text } from '../../../template/signature.ts';
 
 const PRIVATE = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', 'fc00::/7'];
 

@@ -1,6 +1,17 @@
-import { absent, type Charge, fail } from '../failure.ts';
-import { isPrintable } from '../literals.ts';
-import { sprintf } from '../printf.ts';
+import { absent, type Charge, fail } from './failure.ts';
+import { isPrintable } from './literals.ts';
+import { sprintf } from './printf.ts';
+import {
+  anything,
+  characters,
+  type FunctionTable,
+  fixed,
+  integer,
+  type TemplateFunction,
+  text,
+  variadic,
+  whole,
+} from './signature.ts';
 import {
   compareBytes,
   isMap,
@@ -13,18 +24,7 @@ import {
   textOf,
   typeName,
   type Value,
-} from '../values.ts';
-import {
-  anything,
-  characters,
-  type FunctionTable,
-  fixed,
-  integer,
-  type TemplateFunction,
-  text,
-  variadic,
-  whole,
-} from './signature.ts';
+} from './values.ts';
 
 const HTML: Readonly<Record<string, string>> = {
   '"': '&#34;',

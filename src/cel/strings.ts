@@ -1,5 +1,5 @@
 import type { RE2JS } from 're2js';
-import { goPattern } from '../../../kube/schema/pattern.ts';
+import { goPattern } from '../kube/schema/pattern.ts';
 import { CelFailure, type Library, type Spend, weightOf } from './values.ts';
 
 function textOf(value: unknown): string {

@@ -1,12 +1,12 @@
-import { needsRuntime } from '../failure.ts';
+import { builtinFunctions } from '../../../template/builtins.ts';
+import { needsRuntime } from '../../../template/failure.ts';
+import type { TemplateFunction } from '../../../template/signature.ts';
 import { addressFunctions } from './addresses.ts';
-import { builtinFunctions } from './builtins.ts';
 import { choiceFunctions } from './choices.ts';
 import { collectionFunctions } from './collections.ts';
 import { conversionFunctions } from './conversions.ts';
 import { cronFunctions } from './cron.ts';
 import { numberFunctions } from './numbers.ts';
-import type { TemplateFunction } from './signature.ts';
 import { stringFunctions } from './strings.ts';
 import { timeFunctions } from './times.ts';
 import { versionFunctions } from './versions.ts';

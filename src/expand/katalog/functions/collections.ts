@@ -1,5 +1,4 @@
-import { isMap, isSlice, memberAt, sortedEntries, type Value } from '../values.ts';
-import { areEqual, lengthOf } from './builtins.ts';
+import { areEqual, lengthOf } from '../../../template/builtins.ts';
 import {
   anything,
   type FunctionTable,
@@ -11,7 +10,8 @@ import {
   text,
   variadic,
   whole,
-} from './signature.ts';
+} from '../../../template/signature.ts';
+import { isMap, isSlice, memberAt, sortedEntries, type Value } from '../../../template/values.ts';
 
 function itemAt(items: Value, index: number): Value {
   return isSlice(items) ? items[index] : undefined;

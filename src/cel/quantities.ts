@@ -1,5 +1,5 @@
-import { NANOS_PER_UNIT, parseQuantity } from '../../../kube/quantity.ts';
-import { fitsBits } from '../../../kube/schema/scalars.ts';
+import { NANOS_PER_UNIT, parseQuantity } from '../kube/quantity.ts';
+import { fitsBits } from '../kube/schema/scalars.ts';
 import { CelFailure, compare, type Library } from './values.ts';
 
 /** The CEL library tells types apart by their class. */
