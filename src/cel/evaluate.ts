@@ -4,7 +4,7 @@ import { listFunctions } from './lists.ts';
 import { CelQuantity, quantityFunctions } from './quantities.ts';
 import { rewrite } from './rewrite.ts';
 import { stringFunctions } from './strings.ts';
-import { CelFailure, equals, type Library, weightOf } from './values.ts';
+import { CelFailure, type CelFunctions, equals, weightOf } from './values.ts';
 
 /** The budget of one policy on one object, with its variables. */
 export const MOST_COST = 5_000_000;
@@ -15,13 +15,13 @@ const MOST_CACHED = 5_000;
  * `unknown` needs a fact that a render does not have.
  */
 export type Trouble = { readonly trouble: 'failed' | 'unsupported' | 'unknown'; readonly reason: string };
-export type Outcome = { readonly value: unknown } | Trouble;
+export type CelResult = { readonly value: unknown } | Trouble;
 
 /** What a policy's expressions can read. */
-export interface Scope {
+export interface Activation {
   /** `object`, `params` and the like. */
-  readonly input: (name: string) => Outcome;
-  readonly variable: (name: string) => Outcome;
+  readonly input: (name: string) => CelResult;
+  readonly variable: (name: string) => CelResult;
   readonly budget: { left: number };
 }
 
@@ -41,26 +41,26 @@ interface Engine {
   readonly environment: Environment;
   readonly programs: Map<string, Program>;
   /** The library's functions get no context, so they find the running evaluation here. */
-  readonly running: Scope[];
+  readonly running: Activation[];
 }
 
 const OVER_BUDGET: Trouble = { trouble: 'unsupported', reason: `it takes more than ${MOST_COST} steps` };
 
-function unwrap(outcome: Outcome): unknown {
+function unwrap(outcome: CelResult): unknown {
   if ('trouble' in outcome) throw new Propagated(outcome);
   return outcome.value;
 }
 
 function startEngine(): Engine {
   const cel: typeof import('@marcbachmann/cel-js') = createRequire(import.meta.url)('@marcbachmann/cel-js');
-  const running: Scope[] = [];
-  const scope = (): Scope => running.at(-1) as Scope;
+  const running: Activation[] = [];
+  const scope = (): Activation => running.at(-1) as Activation;
   const overBudget = new Propagated(OVER_BUDGET);
   const spend = (cost: number): void => {
     scope().budget.left -= cost;
     if (scope().budget.left < 0) throw overBudget;
   };
-  const helpers: Library = {
+  const helpers: CelFunctions = {
     '_input(string): dyn': (name: string) => unwrap(scope().input(name)),
     '_variable(string): dyn': (name: string) => unwrap(scope().variable(name)),
     '_equals(dyn, dyn): bool': equals,
@@ -127,7 +127,7 @@ export function findUnsupported(expression: string): string | undefined {
   return 'trouble' in program ? program.reason : undefined;
 }
 
-export function evaluate(expression: string, scope: Scope): Outcome {
+export function evaluate(expression: string, scope: Activation): CelResult {
   engine ??= startEngine();
   const program = programOf(engine, expression);
   if ('trouble' in program) return program;

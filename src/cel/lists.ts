@@ -1,4 +1,4 @@
-import { CelFailure, compare, equals, isOptional, type Library, type Spend, weightOf } from './values.ts';
+import { CelFailure, type CelFunctions, compare, equals, isOptional, type Spend, weightOf } from './values.ts';
 
 function extreme(list: unknown[], direction: 1 | -1): unknown {
   if (list.length === 0) throw new CelFailure('an empty list has no least or greatest item');
@@ -28,7 +28,7 @@ function has(owner: unknown, field: string): boolean {
 }
 
 /** Kubernetes' functions for lists and sets, and the helpers for collections that `rewrite` calls. */
-export function listFunctions(spend: Spend): Library {
+export function listFunctions(spend: Spend): CelFunctions {
   function indexIn(list: unknown[], wanted: unknown): number {
     spend(weightOf(list));
     return list.findIndex((item) => equals(item, wanted));

@@ -1,6 +1,6 @@
 import { NANOS_PER_UNIT, parseQuantity } from '../kube/quantity.ts';
 import { fitsBits } from '../kube/schema/scalars.ts';
-import { CelFailure, compare, type Library } from './values.ts';
+import { CelFailure, type CelFunctions, compare } from './values.ts';
 
 /** The CEL library tells types apart by their class. */
 export class CelQuantity {
@@ -34,7 +34,7 @@ function asInteger(amount: CelQuantity): bigint {
   return nanosOf(amount) / NANOS_PER_UNIT;
 }
 
-export function quantityFunctions(): Library {
+export function quantityFunctions(): CelFunctions {
   const add = (a: CelQuantity, b: CelQuantity | bigint): CelQuantity => new CelQuantity(nanosOf(a) + nanosOf(b));
   const sub = (a: CelQuantity, b: CelQuantity | bigint): CelQuantity => new CelQuantity(nanosOf(a) - nanosOf(b));
   return {

@@ -1,6 +1,6 @@
 import type { RE2JS } from 're2js';
 import { goPattern } from '../kube/schema/pattern.ts';
-import { CelFailure, type Library, type Spend, weightOf } from './values.ts';
+import { CelFailure, type CelFunctions, type Spend, weightOf } from './values.ts';
 
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
@@ -36,7 +36,7 @@ function charAt(text: string, index: bigint): string {
 }
 
 /** What Kubernetes has for strings beyond the library's own functions, with RE2 for patterns. */
-export function stringFunctions(spend: Spend): Library {
+export function stringFunctions(spend: Spend): CelFunctions {
   function patternFor(text: string, source: string): RE2JS {
     const pattern = goPattern(source);
     if (!pattern) throw new CelFailure('the regular expression is not valid RE2');

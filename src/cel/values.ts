@@ -7,7 +7,7 @@ export class CelFailure extends Error {}
 export type Spend = (cost: number) => void;
 
 /** Functions by their CEL signature. */
-export type Library = Readonly<Record<string, (...args: never[]) => unknown>>;
+export type CelFunctions = Readonly<Record<string, (...args: never[]) => unknown>>;
 
 export interface Optional {
   hasValue(): boolean;

@@ -9,7 +9,7 @@ import { type Document, findingIn, type Manifest, sourceOf, subDocument } from '
 import { readDocuments } from '../source/file.ts';
 import { type FileTree, folderTree } from '../source/tree.ts';
 import { noCheckout } from './checkouts.ts';
-import type { Member, Omission, Surroundings } from './member.ts';
+import type { FollowContext, Member, Omission } from './member.ts';
 
 export const ARGO_APPLICATION: GroupKind = { group: 'argoproj.io', kind: 'Application' };
 
@@ -79,7 +79,7 @@ function bypassing(app: string, how: string): Problem {
   };
 }
 
-function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Surroundings): Member | Omission {
+function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: FollowContext): Member | Omission {
   const { value } = manifest;
   const name = instanceName(manifest);
   const server = serverOf(manifest);
@@ -128,6 +128,6 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Surro
 }
 
 /** Argo CD runs the plugin once for each source, so each is an app here. */
-export function followApplication(manifest: Manifest, surroundings: Surroundings): (Member | Omission)[] {
-  return sourcePaths(manifest).map((at) => followSource(manifest, at, surroundings));
+export function followApplication(manifest: Manifest, context: FollowContext): (Member | Omission)[] {
+  return sourcePaths(manifest).map((at) => followSource(manifest, at, context));
 }

@@ -9,7 +9,7 @@ import type { Variables } from '../source/substitution/index.ts';
 import { postBuildVariables } from '../source/substitution/post-build.ts';
 import { folderTree } from '../source/tree.ts';
 import { type Checkout, noCheckout } from './checkouts.ts';
-import type { Member, Omission, Surroundings } from './member.ts';
+import type { FollowContext, Member, Omission } from './member.ts';
 
 export const FLUX_KUSTOMIZATION: GroupKind = { group: 'kustomize.toolkit.fluxcd.io', kind: 'Kustomization' };
 
@@ -23,10 +23,10 @@ function unreachable({ manifest, metadata }: ParsedRender, path: Path, what: str
   return findingIn(manifest, path, { rule: 'fleet.not-followed', message, remedy });
 }
 
-function checkoutOf(render: ParsedRender, { checkouts, companions, chosen }: Surroundings): Checkout | Finding {
+function checkoutOf(render: ParsedRender, { checkouts, referenced, chosen }: FollowContext): Checkout | Finding {
   const { manifest, metadata, spec } = render;
   const { kind, name, namespace = render.namespace } = spec.sourceRef;
-  const source = companions.find(kind, namespace, name, manifest)?.value;
+  const source = referenced.find(kind, namespace, name, manifest)?.value;
   const url = stringAt(source, 'spec', 'url') ?? stringAt(source, 'spec', 'bucketName');
   const at = ['spec', 'sourceRef'];
   if (url) return checkouts.find(url) ?? findingIn(manifest, at, noCheckout(metadata.name, url));
@@ -38,11 +38,11 @@ function checkoutOf(render: ParsedRender, { checkouts, companions, chosen }: Sur
   return unreachable(render, at, what, `Correct spec.path, or pass the ${kind} along with the Render, with --apps.`);
 }
 
-function variablesOf(render: ParsedRender, { companions, hasVariables }: Surroundings): Variables | Finding {
+function variablesOf(render: ParsedRender, { referenced, hasVariables }: FollowContext): Variables | Finding {
   const { substitute, substituteFrom } = render.spec.postBuild;
   const holders: KubeObject[] = [];
   for (const [index, { kind, name, optional }] of substituteFrom.entries()) {
-    const found = companions.find(kind, render.namespace, name, render.manifest);
+    const found = referenced.find(kind, render.namespace, name, render.manifest);
     if (found && !isSopsEncrypted(found.value)) {
       holders.push(found.value);
     } else if (!hasVariables && (found || !optional)) {
@@ -68,7 +68,7 @@ function unfinished(manifest: Manifest): Finding {
   });
 }
 
-export function followRender(manifest: Manifest, surroundings: Surroundings): (Member | Omission)[] {
+export function followRender(manifest: Manifest, context: FollowContext): (Member | Omission)[] {
   const [id, name] = [identityOf(manifest.value), nameOf(manifest.value)];
   if (isUnfinished(manifest)) return [{ id, app: name, finding: unfinished(manifest) }];
   const { value, problems } = parseValue(renderSchema(), manifest.value);
@@ -77,9 +77,9 @@ export function followRender(manifest: Manifest, surroundings: Surroundings): (M
   const { spec, metadata } = value;
   const render = { ...value, manifest, namespace: metadata.namespace ?? 'default' };
   const namespace = spec.targetNamespace ?? render.namespace;
-  const checkout = checkoutOf(render, surroundings);
+  const checkout = checkoutOf(render, context);
   if ('rule' in checkout) return [{ id, app: name, namespace, finding: checkout }];
-  const variables = variablesOf(render, surroundings);
+  const variables = variablesOf(render, context);
   if ('rule' in variables) return [{ id, app: name, namespace, finding: variables }];
 
   const takesVariables = spec.postBuild.substituteFrom.length > 0;

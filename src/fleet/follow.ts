@@ -4,7 +4,7 @@ import { type GroupKind, isKind, nameOf } from '../kube/object.ts';
 import { findingIn, type Manifest, type Reading } from '../source/document.ts';
 import { ARGO_APPLICATION, followApplication } from './argo-application.ts';
 import { FLUX_KUSTOMIZATION, followRender, kustomizationBypass } from './flux-render.ts';
-import { type Fleet, isMember, type Omission, type Surroundings } from './member.ts';
+import { type Fleet, type FollowContext, isMember, type Omission } from './member.ts';
 
 export type Followed = Omit<Fleet, 'whole'>;
 
@@ -27,12 +27,12 @@ function unexpandedSet(manifest: Manifest): Omission {
 }
 
 /** From Argo CD Applications and Renders to the apps that their hosts would render. */
-export function follow({ documents, findings }: Reading<Manifest>, surroundings: Surroundings): Followed {
+export function follow({ documents, findings }: Reading<Manifest>, context: FollowContext): Followed {
   const expandedSets = new Set(documents.flatMap(owningSets));
   const entries = documents.flatMap((manifest) => {
     const { value } = manifest;
-    if (isKind(value, ARGO_APPLICATION)) return followApplication(manifest, surroundings);
-    if (isKind(value, RENDER)) return followRender(manifest, surroundings);
+    if (isKind(value, ARGO_APPLICATION)) return followApplication(manifest, context);
+    if (isKind(value, RENDER)) return followRender(manifest, context);
     if (isKind(value, FLUX_KUSTOMIZATION)) return kustomizationBypass(manifest);
     const isUnexpanded =
       isKind(value, APPLICATION_SET) && !expandedSets.has(`${value.metadata.namespace}/${nameOf(value)}`);

@@ -1,7 +1,7 @@
 import type { AppInput } from '../pipeline.ts';
 import type { Finding } from '../report/finding.ts';
 import type { Checkouts } from './checkouts.ts';
-import type { Companions } from './companions.ts';
+import type { ReferencedObjects } from './referenced-objects.ts';
 
 /** An app of the fleet. */
 export interface Member {
@@ -31,9 +31,9 @@ export interface Fleet {
 }
 
 /** What a definition is followed with. */
-export interface Surroundings {
+export interface FollowContext {
   readonly checkouts: Checkouts;
-  readonly companions: Companions;
+  readonly referenced: ReferencedObjects;
   /** The user has named this app, so it is rendered whichever tool its host would use. */
   readonly chosen: boolean;
   /** The command line has variables, which stand in for the objects that a Render reads its own from. */

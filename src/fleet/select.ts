@@ -9,10 +9,10 @@ import { folderNameOf } from '../source/root.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import { folderTree } from '../source/tree.ts';
 import { type CheckoutOptions, checkoutsFrom } from './checkouts.ts';
-import { Companions } from './companions.ts';
 import { findDefinitions } from './definitions.ts';
 import { type Followed, follow } from './follow.ts';
 import { type Fleet, isUnread, type Member, type Omission } from './member.ts';
+import { ReferencedObjects } from './referenced-objects.ts';
 import { Scanner } from './scan.ts';
 
 /** Finds the apps in the root's files, or in those of one of its revisions. A diff gives the `later` side's too. */
@@ -79,7 +79,7 @@ function search(typed: Typed, files: string, how: Search): Followed {
   const given = how.definitions?.(files);
   return follow(given ?? findDefinitions(tree, typed.paths), {
     checkouts: checkoutsFrom({ ...how, root: typed.root, files }),
-    companions: new Companions(given?.documents ?? [], tree),
+    referenced: new ReferencedObjects(given?.documents ?? [], tree),
     chosen: how.remotes === 'any',
     hasVariables: hasVariables(typed.variables),
   });

@@ -5,8 +5,8 @@ import { parseDuration } from '../kube/time.ts';
 import type { AppInput } from '../pipeline.ts';
 import { counted } from '../report/wording.ts';
 import { parseValue } from '../source/parse-manifest.ts';
-import type { Checkouts } from './checkouts.ts';
-import type { Verdict } from './conditions.ts';
+import type { ArtifactCheckouts } from './checkouts.ts';
+import type { ReadyState } from './conditions.ts';
 import { Failure, type FailureReason, failAs, isRetried } from './failure.ts';
 import { type InputContext, readSource, readVariables, type SourceArtifact } from './inputs.ts';
 import type { ControllerOptions } from './options.ts';
@@ -14,7 +14,7 @@ import type { Pool } from './pool.ts';
 import { keyOf, objectNameOf, REQUESTED_AT } from './resources.ts';
 import type { Storage, Stored } from './storage.ts';
 
-export interface Outcome extends Verdict {
+export interface AttemptResult extends ReadyState {
   readonly source?: SourceArtifact;
   /** Only on success. */
   readonly stored?: Stored;
@@ -24,11 +24,11 @@ export interface Outcome extends Verdict {
 
 export interface AttemptContext extends InputContext {
   readonly options: ControllerOptions;
-  readonly checkouts: Checkouts;
+  readonly checkouts: ArtifactCheckouts;
   readonly pool: Pool;
   readonly storage: Storage;
   /** By Render. Kept out of its status, where a hash of the inputs would let a reader guess a secret variable. */
-  readonly remembered: Map<string, { readonly fingerprint: string; readonly outcome: Outcome }>;
+  readonly remembered: Map<string, { readonly fingerprint: string; readonly outcome: AttemptResult }>;
   platformStamp(): string;
 }
 
@@ -53,7 +53,7 @@ function fingerprintOf(render: KubeObject, ...inputs: unknown[]): string {
     .digest('hex');
 }
 
-function failed(reason: FailureReason, message: string, waitMs: number, source?: SourceArtifact): Outcome {
+function failed(reason: FailureReason, message: string, waitMs: number, source?: SourceArtifact): AttemptResult {
   return {
     reason,
     message: source ? `${source.revision} was not published: ${message}` : message,
@@ -75,14 +75,19 @@ async function appOf(context: AttemptContext, render: KubeObject, spec: RenderSp
   };
 }
 
-async function recall(context: AttemptContext, key: string, fingerprint: string): Promise<Outcome | undefined> {
+async function recall(context: AttemptContext, key: string, fingerprint: string): Promise<AttemptResult | undefined> {
   const known = context.remembered.get(key);
   if (known?.fingerprint !== fingerprint || Date.now() >= (known.outcome.due ?? 0)) return undefined;
   const { stored } = known.outcome;
   return !stored || (await context.storage.holds(key, stored.digest)) ? known.outcome : undefined;
 }
 
-async function build(context: AttemptContext, app: App, source: SourceArtifact, intervalMs: number): Promise<Outcome> {
+async function build(
+  context: AttemptContext,
+  app: App,
+  source: SourceArtifact,
+  intervalMs: number,
+): Promise<AttemptResult> {
   const { policy, state, timeoutMs } = context.options;
   const result = await context.checkouts
     .with(source, (root) => {
@@ -103,7 +108,7 @@ async function build(context: AttemptContext, app: App, source: SourceArtifact, 
 }
 
 /** Reads a Render's inputs and, unless the last outcome still stands, renders them and stores the result. */
-export async function attempt(context: AttemptContext, render: KubeObject): Promise<Outcome> {
+export async function attempt(context: AttemptContext, render: KubeObject): Promise<AttemptResult> {
   let intervalMs = DEFAULT_INTERVAL_MS;
   let source: SourceArtifact | undefined;
   try {

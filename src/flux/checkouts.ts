@@ -4,7 +4,7 @@ import { type Download, download } from './download.ts';
 import { unpack } from './unpack.ts';
 
 /** Unpacked sources. The Renders of one repository share one download of each revision. */
-export interface Checkouts {
+export interface ArtifactCheckouts {
   /** The folder lasts until `use` ends, and must not be written to. */
   with<T>(source: Download, use: (root: string) => Promise<T>): Promise<T>;
 }
@@ -34,7 +34,7 @@ async function fetchInto(scratch: string, source: Download, stop: AbortSignal): 
   }
 }
 
-export function createCheckouts(scratch: string, stop: AbortSignal): Checkouts {
+export function createCheckouts(scratch: string, stop: AbortSignal): ArtifactCheckouts {
   // In order of last use.
   const checkouts = new Map<string, Checkout>();
 

@@ -2,7 +2,7 @@ import { type JsonObject, listAt, stringAt } from '../kube/json.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { type FailureReason, isRetried } from './failure.ts';
 
-export interface Verdict {
+export interface ReadyState {
   readonly reason: 'Succeeded' | FailureReason;
   readonly message: string;
 }
@@ -37,18 +37,18 @@ export function readyOf(object: KubeObject): Condition | undefined {
   return conditionOf(object, 'Ready');
 }
 
-function condition(object: KubeObject, type: string, status: string, { reason, message }: Verdict): Condition {
+function condition(object: KubeObject, type: string, status: string, { reason, message }: ReadyState): Condition {
   const before = conditionOf(object, type);
   const lastTransitionTime = before?.status === status ? before.lastTransitionTime : timestamp();
   return { type, status, reason, message, lastTransitionTime, observedGeneration: object.metadata.generation };
 }
 
-export function readyCondition(object: KubeObject, verdict: Verdict): Condition {
+export function readyCondition(object: KubeObject, verdict: ReadyState): Condition {
   return condition(object, 'Ready', verdict.reason === 'Succeeded' ? 'True' : 'False', verdict);
 }
 
 /** With the conditions by which Flux's health checks tell a failure that may pass from one that will not. */
-export function renderConditions(render: KubeObject, verdict: Verdict): Condition[] {
+export function renderConditions(render: KubeObject, verdict: ReadyState): Condition[] {
   const ready = readyCondition(render, verdict);
   if (verdict.reason === 'Succeeded') return [ready];
   return [ready, condition(render, isRetried(verdict.reason) ? 'Reconciling' : 'Stalled', 'True', verdict)];

@@ -7,7 +7,7 @@ import { groupOf, type KubeObject } from '../kube/object.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import type { Connection } from '../state/connection.ts';
 import { resourcePath } from '../state/resource.ts';
-import { timestamp, type Verdict } from './conditions.ts';
+import { type ReadyState, timestamp } from './conditions.ts';
 import { send } from './http.ts';
 import { ARTIFACTS, CONTROLLER_NAME, EVENTS, objectNameOf, RENDERS } from './resources.ts';
 
@@ -22,11 +22,11 @@ export interface RecorderOptions {
 
 /** Tells the log, Kubernetes and Flux's notification-controller of a verdict, without holding up the caller. */
 export interface Recorder {
-  record(render: KubeObject, verdict: Verdict, revision?: string): void;
+  record(render: KubeObject, verdict: ReadyState, revision?: string): void;
   flush(): Promise<void>;
 }
 
-interface Occurrence extends Verdict {
+interface Occurrence extends ReadyState {
   readonly render: KubeObject;
   readonly revision?: string;
   readonly isError: boolean;

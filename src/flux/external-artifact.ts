@@ -4,7 +4,7 @@ import { hasStatus } from '../state/cluster-error.ts';
 import type { Connection } from '../state/connection.ts';
 import { asObjectOf, resourcePath } from '../state/resource.ts';
 import { artifactOf } from './artifact.ts';
-import { readyCondition, type Verdict } from './conditions.ts';
+import { type ReadyState, readyCondition } from './conditions.ts';
 import { Failure } from './failure.ts';
 import {
   ARTIFACTS,
@@ -68,7 +68,7 @@ export async function announce(
   connection: Connection,
   external: KubeObject,
   artifact: JsonObject | undefined,
-  verdict: Verdict,
+  verdict: ReadyState,
 ): Promise<void> {
   const conditions = [readyCondition(external, verdict)];
   if (jsonEquals(artifactOf(external), artifact) && jsonEquals(listAt(external, 'status', 'conditions'), conditions)) {

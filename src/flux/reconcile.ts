@@ -3,8 +3,8 @@ import { annotationOf, type KubeObject, labelOf } from '../kube/object.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import { getObject } from '../state/resource.ts';
 import { artifactOf, describeArtifact, isServedFrom, lastGoodArtifact } from './artifact.ts';
-import { type AttemptContext, attempt, type Outcome } from './attempt.ts';
-import { readyOf, renderConditions, shorten, type Verdict } from './conditions.ts';
+import { type AttemptContext, type AttemptResult, attempt } from './attempt.ts';
+import { type ReadyState, readyOf, renderConditions, shorten } from './conditions.ts';
 import type { Recorder } from './events.ts';
 import { announce, claim, withdraw } from './external-artifact.ts';
 import type { Metrics } from './metrics.ts';
@@ -18,7 +18,7 @@ export interface ReconcileContext extends AttemptContext {
 }
 
 /** What the Render's status is to say. */
-interface Published extends Verdict {
+interface Published extends ReadyState {
   readonly artifact?: JsonObject;
 }
 
@@ -36,7 +36,7 @@ async function release(context: ReconcileContext, key: string, moved?: KubeObjec
   return 'forget';
 }
 
-async function publish(context: ReconcileContext, render: KubeObject, outcome: Outcome): Promise<Published> {
+async function publish(context: ReconcileContext, render: KubeObject, outcome: AttemptResult): Promise<Published> {
   const { connection, storage, options } = context;
   const { reason, stored, source } = outcome;
   try {

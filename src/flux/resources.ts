@@ -2,21 +2,21 @@ import type { SourceRef, VariablesRef } from '../api/render.ts';
 import type { JsonObject } from '../kube/json.ts';
 import { type KubeObject, nameOf } from '../kube/object.ts';
 import type { Connection } from '../state/connection.ts';
-import { asObjectOf, type Resource, resourcePath } from '../state/resource.ts';
+import { type ApiResource, asObjectOf, resourcePath } from '../state/resource.ts';
 
 const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
 
-export const RENDERS: Resource = { apiVersion: 'presync.dev/v1', kind: 'Render', plural: 'renders' };
-export const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
-export const ARTIFACTS: Resource = { apiVersion: SOURCE_API, kind: 'ExternalArtifact', plural: 'externalartifacts' };
+export const RENDERS: ApiResource = { apiVersion: 'presync.dev/v1', kind: 'Render', plural: 'renders' };
+export const EVENTS: ApiResource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
+export const ARTIFACTS: ApiResource = { apiVersion: SOURCE_API, kind: 'ExternalArtifact', plural: 'externalartifacts' };
 
-export const SOURCES: Readonly<Record<SourceRef['kind'], Resource>> = {
+export const SOURCES: Readonly<Record<SourceRef['kind'], ApiResource>> = {
   GitRepository: { apiVersion: SOURCE_API, kind: 'GitRepository', plural: 'gitrepositories' },
   OCIRepository: { apiVersion: SOURCE_API, kind: 'OCIRepository', plural: 'ocirepositories' },
   Bucket: { apiVersion: SOURCE_API, kind: 'Bucket', plural: 'buckets' },
 };
 
-export const VARIABLES: Readonly<Record<VariablesRef['kind'], Resource>> = {
+export const VARIABLES: Readonly<Record<VariablesRef['kind'], ApiResource>> = {
   ConfigMap: { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps' },
   Secret: { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' },
 };
@@ -50,7 +50,7 @@ export function parseKey(key: string): ObjectName {
 /** A merge patch of `status`, or else of the object. It fails if a namesake has replaced the object since it was read. */
 export async function patchObject(
   connection: Connection,
-  resource: Resource,
+  resource: ApiResource,
   object: KubeObject,
   patch: { readonly status: JsonObject } | { readonly metadata: JsonObject },
 ): Promise<KubeObject> {

@@ -1,7 +1,7 @@
 import { type Json, valueAt } from '../kube/json.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import type { Connection } from '../state/connection.ts';
-import type { ListOptions, Resource } from '../state/resource.ts';
+import type { ApiResource, ListOptions } from '../state/resource.ts';
 import { watchObjects } from '../state/watch.ts';
 import { artifactOf } from './artifact.ts';
 import { readyOf } from './conditions.ts';
@@ -24,7 +24,7 @@ export interface TriggerOptions extends Pick<ControllerOptions, 'shard' | 'allow
   readonly connection: Connection;
   readonly stop: AbortSignal;
   enqueue(key: string): void;
-  onError(resource: Resource, error: unknown): void;
+  onError(resource: ApiResource, error: unknown): void;
 }
 
 /** The watches. They only say which Render to look at. */
@@ -35,7 +35,7 @@ export interface Triggers {
 }
 
 interface Trigger {
-  readonly resource: Resource;
+  readonly resource: ApiResource;
   readonly list?: ListOptions;
   /** The part whose change matters. It leaves out the conditions that we write, or a failure would skip its back-off. */
   essence?(object: KubeObject): Json | undefined;

@@ -14,7 +14,7 @@ export interface Standing {
 }
 
 /** Globs from the `presync.dev/for-*` annotations. Absent means all. */
-export interface Scope {
+export interface PolicyScope {
   readonly clusters?: readonly string[];
   readonly projects?: readonly string[];
   readonly namespaces?: readonly string[];
@@ -26,17 +26,17 @@ export interface PolicyObject<T = unknown> extends Standing {
   readonly manifest: Manifest;
   /** As its schema parsed it. */
   readonly value: T;
-  readonly scope: Scope;
+  readonly scope: PolicyScope;
 }
 
 const SCOPE_PREFIX = 'presync.dev/for-';
 const DIMENSIONS = ['clusters', 'projects', 'namespaces'] as const;
 
-export function scopePath(dimension: keyof Scope): string[] {
+export function scopePath(dimension: keyof PolicyScope): string[] {
   return ['metadata', 'annotations', SCOPE_PREFIX + dimension];
 }
 
-function globsOf(manifest: Manifest, dimension: keyof Scope): string[] | undefined {
+function globsOf(manifest: Manifest, dimension: keyof PolicyScope): string[] | undefined {
   return annotationOf(manifest.value, SCOPE_PREFIX + dimension)
     ?.split(',')
     .map((glob) => glob.trim());

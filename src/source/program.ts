@@ -18,7 +18,7 @@ export interface Invocation {
 /** `system` is a limit that is not ours, such as a container's on memory. */
 export type Bound = 'time' | 'memory' | 'output' | 'system';
 
-export type Outcome =
+export type ProgramResult =
   | { readonly status: 'done'; readonly stdout: Buffer }
   | { readonly status: 'failed'; readonly stderr: string }
   | { readonly status: 'exceeded'; readonly bound: Bound };
@@ -58,14 +58,14 @@ function commandLine({ executable, args, bounds }: Invocation): [string, string[
   return ['/bin/sh', ['-c', UNDER_LIMITS, 'sh', ...limits, executable, ...args]];
 }
 
-function failure(stderr: string, signal: NodeJS.Signals | null): Outcome {
+function failure(stderr: string, signal: NodeJS.Signals | null): ProgramResult {
   if (signal === 'SIGKILL') return { status: 'exceeded', bound: 'system' };
   if (OUT_OF_MEMORY.test(stderr)) return { status: 'exceeded', bound: 'memory' };
   return { status: 'failed', stderr: signal ? `${stderr}\nIt was ended by ${signal}.` : stderr };
 }
 
 /** Runs a program with no environment and no input, and kills it at the first bound that it passes. */
-export function runProgram(invocation: Invocation): Promise<Outcome> {
+export function runProgram(invocation: Invocation): Promise<ProgramResult> {
   const { cwd, bounds } = invocation;
   return new Promise((resolve, reject) => {
     const child = spawn(...commandLine(invocation), { cwd, env: {}, stdio: ['ignore', 'pipe', 'pipe'] });

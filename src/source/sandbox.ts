@@ -14,7 +14,7 @@ export const ROOT_COPY = 'root';
 
 const MEMORY_BYTES = 1024 ** 3;
 
-export interface Job {
+export interface SandboxRun {
   readonly args: readonly string[];
   readonly seconds: number;
   /** The source that findings about the run itself name. */
@@ -51,7 +51,7 @@ export class Sandbox {
   }
 
   /** The documents that the program prints. */
-  async run({ args, seconds, file, explain }: Job): Promise<Reading> {
+  async run({ args, seconds, file, explain }: SandboxRun): Promise<Reading> {
     const budget = this.#budget;
     const cwd = join(this.directory, ROOT_COPY);
     const untilDeadline = (budget.deadline - Date.now()) / 1000 + 0.01;

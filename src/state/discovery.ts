@@ -2,9 +2,9 @@ import { listAt, stringAt, valueAt } from '../kube/json.ts';
 import type { GroupKind } from '../kube/object.ts';
 import { ClusterError } from './cluster-error.ts';
 import type { Connection } from './connection.ts';
-import { apiPath, type Resource } from './resource.ts';
+import { type ApiResource, apiPath } from './resource.ts';
 
-export interface ServedResource extends Resource {
+export interface ServedResource extends ApiResource {
   readonly namespaced: boolean;
 }
 

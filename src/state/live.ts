@@ -7,7 +7,7 @@ import type { Connection } from './connection.ts';
 import { discover, type FindResource } from './discovery.ts';
 import { describeExtent, isDefinitionExtent, isWorkloadKind, type Observation } from './extent.ts';
 import { holdsValues, redact } from './redact.ts';
-import { listObjects, type Resource } from './resource.ts';
+import { type ApiResource, listObjects } from './resource.ts';
 import type { Extent } from './world.ts';
 
 export interface LiveObservation extends Observation {
@@ -63,7 +63,7 @@ class LiveReader {
   }
 
   /** False if it was denied. */
-  async #list(resource: Resource, extent: Extent, fieldSelector?: string): Promise<boolean> {
+  async #list(resource: ApiResource, extent: Extent, fieldSelector?: string): Promise<boolean> {
     const options = {
       namespace: extent.namespace,
       fieldSelector,

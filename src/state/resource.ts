@@ -4,7 +4,7 @@ import { ClusterError, hasStatus } from './cluster-error.ts';
 import type { Connection } from './connection.ts';
 
 /** A kind as the API server serves it. */
-export interface Resource {
+export interface ApiResource {
   readonly apiVersion: string;
   readonly kind: string;
   readonly plural: string;
@@ -44,17 +44,17 @@ function segment(name: string): string {
 }
 
 /** The path of a collection, or with `name` of one object. */
-export function resourcePath(resource: Resource, namespace?: string, name?: string): string {
+export function resourcePath(resource: ApiResource, namespace?: string, name?: string): string {
   const scope = namespace ? `/namespaces/${segment(namespace)}` : '';
   return `${apiPath(resource.apiVersion)}${scope}/${resource.plural}${name ? `/${segment(name)}` : ''}`;
 }
 
 /** The items of a list do not always say what they are. */
-export function asObjectOf({ apiVersion, kind }: Resource, item: Json): KubeObject {
+export function asObjectOf({ apiVersion, kind }: ApiResource, item: Json): KubeObject {
   return { ...objectAt(item), apiVersion, kind, metadata: objectAt(item, 'metadata') ?? {} };
 }
 
-async function listPages(connection: Connection, resource: Resource, options: ListOptions): Promise<ObjectList> {
+async function listPages(connection: Connection, resource: ApiResource, options: ListOptions): Promise<ObjectList> {
   const { labelSelector, fieldSelector, signal, reduce = (object: KubeObject): KubeObject => object } = options;
   const path = resourcePath(resource, options.namespace);
   const accept = options.metadataOnly ? METADATA_LIST : undefined;
@@ -76,7 +76,7 @@ async function listPages(connection: Connection, resource: Resource, options: Li
 /** Every page of a list, all from one moment. */
 export async function listObjects(
   connection: Connection,
-  resource: Resource,
+  resource: ApiResource,
   options: ListOptions = {},
 ): Promise<ObjectList> {
   try {
@@ -91,7 +91,7 @@ export async function listObjects(
 /** One object, or `undefined` if there is none. */
 export async function getObject(
   connection: Connection,
-  resource: Resource,
+  resource: ApiResource,
   { namespace, name }: { readonly namespace?: string; readonly name: string },
 ): Promise<KubeObject | undefined> {
   try {

@@ -4,7 +4,7 @@ import { type Json, numberAt, objectAt, stringAt } from '../kube/json.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { ClusterError, hasStatus } from './cluster-error.ts';
 import type { Connection } from './connection.ts';
-import { asObjectOf, type ListOptions, listObjects, type Resource, resourcePath } from './resource.ts';
+import { type ApiResource, asObjectOf, type ListOptions, listObjects, resourcePath } from './resource.ts';
 
 export interface WatchOptions extends ListOptions {
   /** The only way to end the watch. */
@@ -29,7 +29,7 @@ const LONGEST_SILENCE_MS = (WATCH_SECONDS + 30) * 1000;
 async function* eventsSince(
   resourceVersion: string,
   connection: Connection,
-  resource: Resource,
+  resource: ApiResource,
   options: WatchOptions,
 ): AsyncGenerator<Json> {
   const { labelSelector, fieldSelector, signal } = options;
@@ -58,7 +58,7 @@ async function* eventsSince(
 }
 
 /** Hands an event to the caller, and returns the version to resume from. */
-function deliver(event: Json, resource: Resource, options: WatchOptions): string | undefined {
+function deliver(event: Json, resource: ApiResource, options: WatchOptions): string | undefined {
   const type = stringAt(event, 'type');
   const object = objectAt(event, 'object') ?? {};
   if (type === 'ERROR') {
@@ -72,7 +72,7 @@ function deliver(event: Json, resource: Resource, options: WatchOptions): string
 }
 
 /** Lists, then follows changes until something fails. */
-async function listAndFollow(connection: Connection, resource: Resource, options: WatchOptions): Promise<never> {
+async function listAndFollow(connection: Connection, resource: ApiResource, options: WatchOptions): Promise<never> {
   const list = await listObjects(connection, resource, options);
   options.onList(list.items);
   let version = list.resourceVersion;
@@ -89,7 +89,11 @@ async function listAndFollow(connection: Connection, resource: Resource, options
  * Follows a collection until `signal` aborts, and never rejects. After a failure it lists again rather than resume,
  * since a server that was restored from a backup would accept the old version and stay silent.
  */
-export async function watchObjects(connection: Connection, resource: Resource, options: WatchOptions): Promise<void> {
+export async function watchObjects(
+  connection: Connection,
+  resource: ApiResource,
+  options: WatchOptions,
+): Promise<void> {
   const { signal } = options;
   let pause = FIRST_PAUSE_MS;
   while (!signal.aborted) {

@@ -1,4 +1,4 @@
-import { absent, type Charge, fail } from './failure.ts';
+import { absent, fail, type Spend } from './failure.ts';
 import { isPrintable } from './literals.ts';
 import { sprintf } from './printf.ts';
 import {
@@ -56,15 +56,15 @@ function order(a: Value, b: Value): number {
   return fail(`a ${typeName(typeof x === 'string' ? y : x)} has no order`);
 }
 
-function itemOf(container: Value, key: Value, charge: Charge): Value {
-  if (isMap(container)) return container.get(text(key, charge)) ?? null;
+function itemOf(container: Value, key: Value, spend: Spend): Value {
+  if (isMap(container)) return container.get(text(key, spend)) ?? null;
   if (isSlice(container)) {
-    const index = integer(key, charge);
+    const index = integer(key, spend);
     return index >= 0 && index < container.length ? container[index] : fail(`${index} is out of range`);
   }
   if (typeof container !== 'string')
     return isNil(container) ? absent('the value is not set') : fail('not a list or a map');
-  return BigInt(Buffer.from(text(container, charge))[integer(key, charge)] ?? fail('the index is out of range'));
+  return BigInt(Buffer.from(text(container, spend))[integer(key, spend)] ?? fail('the index is out of range'));
 }
 
 function sliceOf(value: Value, bounds: number[]): Value {
@@ -89,20 +89,20 @@ function sprint(args: readonly Value[]): string {
   return args.map((value, index) => (isSpaced(index) ? ' ' : '') + printValue(value)).join('');
 }
 
-function printing(print: (args: readonly Value[], charge: Charge) => string): TemplateFunction {
+function printing(print: (args: readonly Value[], spend: Spend) => string): TemplateFunction {
   return {
     arity: 0,
     variadic: true,
-    call: (args, charge) => {
-      for (const value of args) whole(value, charge);
-      return print(args, charge);
+    call: (args, spend) => {
+      for (const value of args) whole(value, spend);
+      return print(args, spend);
     },
   };
 }
 
 function escaping(pattern: RegExp, replace: (character: string) => string): TemplateFunction {
-  return printing((args, charge) =>
-    characters(sprint(args.map((value) => value ?? '<no value>')), charge).replace(pattern, replace),
+  return printing((args, spend) =>
+    characters(sprint(args.map((value) => value ?? '<no value>')), spend).replace(pattern, replace),
   );
 }
 
@@ -127,7 +127,7 @@ export function builtinFunctions(): FunctionTable {
     or: shortCircuit(isTruthy),
     not: fixed([anything], (value) => !isTruthy(value)),
     eq: {
-      ...variadic(anything, whole, (a, others, charge) => others.some((b) => areEqual(whole(a, charge), b))),
+      ...variadic(anything, whole, (a, others, spend) => others.some((b) => areEqual(whole(a, spend), b))),
       arity: 2,
     },
     ne: fixed([whole, whole], (a, b) => !areEqual(a, b)),
@@ -135,9 +135,9 @@ export function builtinFunctions(): FunctionTable {
     le: fixed([whole, whole], (a, b) => order(a, b) <= 0),
     gt: fixed([whole, whole], (a, b) => order(a, b) > 0),
     ge: fixed([whole, whole], (a, b) => order(a, b) >= 0),
-    len: { arity: 1, call: ([value], charge) => lengthOf(typeof value === 'string' ? text(value, charge) : value) },
-    index: variadic(anything, anything, (start, keys, charge) =>
-      keys.reduce((container: Value, key) => itemOf(container, key, charge), start ?? absent('the value is not set')),
+    len: { arity: 1, call: ([value], spend) => lengthOf(typeof value === 'string' ? text(value, spend) : value) },
+    index: variadic(anything, anything, (start, keys, spend) =>
+      keys.reduce((container: Value, key) => itemOf(container, key, spend), start ?? absent('the value is not set')),
     ),
     slice: variadic(whole, integer, sliceOf),
     print: printing(sprint),

@@ -1,11 +1,11 @@
-import { absent, type Charge, checkDepth, checkLength, costOfText, fail, TemplateFailure } from './failure.ts';
+import { absent, checkDepth, checkLength, costOfText, fail, type Spend, TemplateFailure } from './failure.ts';
 import type { TemplateFunction } from './signature.ts';
 import type { Branch, Command, Node, Operand, Pipeline, Template } from './syntax.ts';
 import { costOf, isMap, isNil, isSlice, isTruthy, printValue, sortedEntries, typeName, type Value } from './values.ts';
 
-export interface Environment {
+export interface TemplateEnvironment {
   readonly functionNamed: (name: string) => TemplateFunction | undefined;
-  readonly charge: Charge;
+  readonly spend: Spend;
   /** How deeply evaluations are nested just now. Shared, since a function may evaluate another template. */
   readonly nesting: { depth: number };
 }
@@ -56,18 +56,18 @@ function naming(name: string, call: () => Value): Value {
 class Evaluator {
   output = '';
   readonly #template: Template;
-  readonly #environment: Environment;
+  readonly #environment: TemplateEnvironment;
   #variables: Variable;
 
-  constructor(template: Template, data: Value, environment: Environment) {
+  constructor(template: Template, data: Value, environment: TemplateEnvironment) {
     this.#template = template;
     this.#environment = environment;
     this.#variables = { name: '$', value: data };
   }
 
   #nested<T>(work: () => T): T {
-    const { nesting, charge } = this.#environment;
-    charge(1);
+    const { nesting, spend } = this.#environment;
+    spend(1);
     checkDepth(nesting.depth);
     nesting.depth++;
     try {
@@ -107,7 +107,7 @@ class Evaluator {
   }
 
   #write(text: string): void {
-    this.#environment.charge(1 + costOfText(text.length));
+    this.#environment.spend(1 + costOfText(text.length));
     checkLength(this.output.length + text.length);
     this.output += text;
   }
@@ -115,7 +115,7 @@ class Evaluator {
   #action(pipeline: Pipeline, dot: Value): void {
     const value = this.pipeline(pipeline, dot);
     if (pipeline.variables.length > 0) return;
-    this.#environment.charge(costOf(value));
+    this.#environment.spend(costOf(value));
     this.#write(isNil(value) ? NO_VALUE : printValue(value));
   }
 
@@ -142,7 +142,7 @@ class Evaluator {
     if (isSlice(value)) return numbered(value);
     if (typeof value === 'bigint' && variableCount < 2) return counting(value);
     if (!isMap(value)) return fail(`range cannot iterate over a ${typeName(value)}`);
-    this.#environment.charge(costOf([...value.keys()]));
+    this.#environment.spend(costOf([...value.keys()]));
     return sortedEntries(value);
   }
 
@@ -164,7 +164,7 @@ class Evaluator {
 
   #variable(name: string): Variable {
     for (let variable: Variable | undefined = this.#variables; variable; variable = variable.outer) {
-      this.#environment.charge(1);
+      this.#environment.spend(1);
       if (variable.name === name) return variable;
     }
     return fail(`undefined variable ${name}`);
@@ -190,7 +190,7 @@ class Evaluator {
   }
 
   #operand({ term, fields }: Operand, dot: Value): Value {
-    this.#environment.charge(1 + fields.length);
+    this.#environment.spend(1 + fields.length);
     switch (term.kind) {
       case 'constant':
         return term.value;
@@ -209,7 +209,7 @@ class Evaluator {
   }
 
   #call(name: string, operands: readonly Operand[], dot: Value, piped: readonly Value[]): Value {
-    const { functionNamed, charge } = this.#environment;
+    const { functionNamed, spend } = this.#environment;
     const called = functionNamed(name) ?? fail(`function "${name}" is not defined`);
     const count = operands.length + piped.length;
     if (count < called.arity || (count > called.arity && !called.variadic)) {
@@ -221,20 +221,25 @@ class Evaluator {
       if (called.stopsAt?.(value)) return value;
       args.push(value);
     }
-    const result = naming(name, () => called.call([...args, ...piped], charge));
+    const result = naming(name, () => called.call([...args, ...piped], spend));
     if (typeof result === 'string') checkLength(result.length);
-    charge(1 + (typeof result === 'string' ? costOf(result) : 0));
+    spend(1 + (typeof result === 'string' ? costOf(result) : 0));
     return result;
   }
 }
 
 /** What Go prints for `template` with the option `missingkey=zero`. */
-export function executeTemplate(template: Template, data: Value, environment: Environment): string {
+export function executeTemplate(template: Template, data: Value, environment: TemplateEnvironment): string {
   const evaluator = new Evaluator(template, data, environment);
   evaluator.run(template.nodes, data);
   return evaluator.output;
 }
 
-export function evaluatePipeline(template: Template, pipeline: Pipeline, data: Value, environment: Environment): Value {
+export function evaluatePipeline(
+  template: Template,
+  pipeline: Pipeline,
+  data: Value,
+  environment: TemplateEnvironment,
+): Value {
   return new Evaluator(template, data, environment).pipeline(pipeline, data);
 }

@@ -28,7 +28,7 @@ export function needsRuntime(what: string): never {
 }
 
 /** Takes the cost of some work, and throws once there has been too much. */
-export type Charge = (steps: number) => void;
+export type Spend = (steps: number) => void;
 
 const MAX_DEPTH = 100;
 

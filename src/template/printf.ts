@@ -1,4 +1,4 @@
-import { type Charge, checkLength, fail } from './failure.ts';
+import { checkLength, fail, type Spend } from './failure.ts';
 import { formatFloat } from './floats.ts';
 import { quoteText } from './literals.ts';
 import { costOf, isMap, isNil, isSlice, printValue, sortedEntries, type Value } from './values.ts';
@@ -104,11 +104,11 @@ function formatScalar(value: Value, directive: Directive): string | undefined {
   return fits ? pad(printValue(value), directive) : undefined;
 }
 
-function formatValue(value: Value, directive: Directive, charge: Charge): string {
+function formatValue(value: Value, directive: Directive, spend: Spend): string {
   // Each member of a collection is padded on its own.
   checkLength(directive.width + (directive.precision ?? 0));
-  charge((directive.width + (directive.precision ?? 0)) >>> 3);
-  const member = (item: Value): string => (isNil(item) ? '<nil>' : formatValue(item, directive, charge));
+  spend((directive.width + (directive.precision ?? 0)) >>> 3);
+  const member = (item: Value): string => (isNil(item) ? '<nil>' : formatValue(item, directive, spend));
   if (directive.verb === 'T') return pad(goType(value), directive);
   if (isSlice(value)) return `[${value.map(member).join(' ')}]`;
   if (isMap(value)) {
@@ -124,7 +124,7 @@ function withType(value: Value, directive?: Directive): string {
 }
 
 /** Go's `fmt.Sprintf`, with its `%!` marks for arguments that do not fit. */
-export function sprintf(format: string, args: readonly Value[], charge: Charge): string {
+export function sprintf(format: string, args: readonly Value[], spend: Spend): string {
   let next = 0;
   let isReordered = false;
   let length = 0;
@@ -149,14 +149,10 @@ export function sprintf(format: string, args: readonly Value[], charge: Charge):
     if (!isIndexValid) return `%!${verb}(BADINDEX)`;
     if (next >= args.length) return `%!${verb}(MISSING)`;
     const value = args[next++];
-    charge(1 + costOf(value));
+    spend(1 + costOf(value));
     // In `%+v` the plus asks for field names, not for a sign.
     const kept = verb === 'v' ? flags.replaceAll('+', '') : flags;
-    return formatValue(
-      value,
-      { flags: width < 0 ? `${kept}-` : kept, width: Math.abs(width), precision, verb },
-      charge,
-    );
+    return formatValue(value, { flags: width < 0 ? `${kept}-` : kept, width: Math.abs(width), precision, verb }, spend);
   };
 
   const text = format.replace(DIRECTIVE, (_, ...groups: (string | undefined)[]) => {

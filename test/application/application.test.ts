@@ -11,7 +11,7 @@ const identity = (spec = {}, metadata = {}) => object('gap.io/v1', 'Identity', '
 const podOf = (result) => result.object('Deployment').spec.template;
 const containerOf = (result) => podOf(result).spec.containers[0];
 
-describe('surprises', () => {
+describe('warnings', () => {
   test('a minimal Application has none', async () => {
     expect((await expand({ ingress: { host: 'a.example.com' } })).findings).toEqual([]);
   });

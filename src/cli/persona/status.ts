@@ -35,12 +35,12 @@ export interface Status extends PersonaStatus {
 
 /** Stands for the file of an object that has none, since it was read from the cluster. */
 const IN_CLUSTER = '<cluster>';
-const SURROUNDINGS = [AUTOSCALER, LIMIT_RANGE];
+const RELATED_KINDS = [AUTOSCALER, LIMIT_RANGE];
 
 export function statusExtents({ namespace }: Inquiry): Extent[] {
   return [
     ...healthExtents(namespace),
-    ...[...SURROUNDINGS, APPLICATION_PERSONA].map((type) => ({ ...type, namespace })),
+    ...[...RELATED_KINDS, APPLICATION_PERSONA].map((type) => ({ ...type, namespace })),
   ];
 }
 
@@ -75,7 +75,7 @@ function isMadeByWorkload(object: KubeObject): boolean {
 /** The namespace as if an app had rendered it, so that the rules of a render apply unchanged. */
 function namespaceAsApp(inquiry: Inquiry, state: State): App {
   const { name, namespace } = inquiry;
-  const resources = [...WORKLOAD_KINDS, ...SURROUNDINGS]
+  const resources = [...WORKLOAD_KINDS, ...RELATED_KINDS]
     .flatMap((type) => state.before.list(type, namespace).objects)
     .filter((object) => !isMadeByWorkload(object))
     .map((object) => plainResource(manifestOf(object)));

@@ -1,7 +1,15 @@
 import type { ApplicationSpec } from '../../api/application.ts';
 import type { AccessRule, ExternalRule } from '../../api/application-network.ts';
 import type { JsonObject, Path } from '../../kube/json.ts';
-import { type Blueprint, fromPlatform, fromSpec, type Link, metadataOf, type Part, selectorOf } from './blueprint.ts';
+import {
+  type Blueprint,
+  fromPlatform,
+  fromSpec,
+  type GeneratedObject,
+  type Link,
+  metadataOf,
+  selectorOf,
+} from './blueprint.ts';
 
 type AccessPolicy = ApplicationSpec['accessPolicy'];
 
@@ -77,7 +85,7 @@ function linksOf(direction: string, rules: readonly CiliumRule[]): Link[] {
   });
 }
 
-export function ciliumPolicy(blueprint: Blueprint): Part | undefined {
+export function ciliumPolicy(blueprint: Blueprint): GeneratedObject | undefined {
   const {
     namespace,
     platform,

@@ -28,7 +28,7 @@ export interface Link {
   readonly path: Path;
 }
 
-export interface Part {
+export interface GeneratedObject {
   readonly object: KubeObject;
   /** Asked for only when something has to be located. */
   readonly links: () => readonly Link[];

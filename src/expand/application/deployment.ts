@@ -1,5 +1,5 @@
 import type { JsonObject, Path } from '../../kube/json.ts';
-import { type Blueprint, fromSpec, type Link, metadataOf, type Part, selectorOf } from './blueprint.ts';
+import { type Blueprint, fromSpec, type GeneratedObject, type Link, metadataOf, selectorOf } from './blueprint.ts';
 import { environmentOf } from './environment.ts';
 import { portsOf } from './ports.ts';
 import { isAutoscaled } from './scaling.ts';
@@ -82,7 +82,7 @@ function links(blueprint: Blueprint): Link[] {
   ];
 }
 
-export function deployment(blueprint: Blueprint): Part {
+export function deployment(blueprint: Blueprint): GeneratedObject {
   const { autoscaling, strategy, progressDeadlineSeconds } = blueprint.spec;
   const spec = {
     // Beside an autoscaler, every sync would reset its count.

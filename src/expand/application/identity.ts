@@ -1,4 +1,4 @@
-import { fromPlatform, fromSpec, type IdentityBlueprint, metadataOf, type Part } from './blueprint.ts';
+import { fromPlatform, fromSpec, type GeneratedObject, type IdentityBlueprint, metadataOf } from './blueprint.ts';
 
 export const AZURE_API_VERSION = 'managedidentity.azure.com/v1api20230131';
 export const CLIENT_ID_VARIABLE = 'AZURE_CLIENT_ID';
@@ -17,7 +17,7 @@ function guarded(blueprint: IdentityBlueprint): IdentityBlueprint {
   return { ...blueprint, annotations: wave === undefined ? {} : { [SYNC_WAVE]: wave } };
 }
 
-export function serviceAccount(blueprint: IdentityBlueprint): Part {
+export function serviceAccount(blueprint: IdentityBlueprint): GeneratedObject {
   const clientId = blueprint.spec.azure?.clientId;
   const metadata = metadataOf(blueprint, clientId ? { [CLIENT_ID_ANNOTATION]: clientId } : {});
   return {
@@ -26,7 +26,7 @@ export function serviceAccount(blueprint: IdentityBlueprint): Part {
   };
 }
 
-export function managedIdentity(blueprint: IdentityBlueprint): Part | undefined {
+export function managedIdentity(blueprint: IdentityBlueprint): GeneratedObject | undefined {
   const { identity, name, namespace } = blueprint;
   if (!identity) return undefined;
   // Without this, pruning the object deletes the identity in Azure, and its role grants with it.
@@ -51,7 +51,7 @@ export function managedIdentity(blueprint: IdentityBlueprint): Part | undefined 
   };
 }
 
-export function federatedCredential(blueprint: IdentityBlueprint): Part | undefined {
+export function federatedCredential(blueprint: IdentityBlueprint): GeneratedObject | undefined {
   const { identity, name, namespace } = blueprint;
   if (!identity) return undefined;
   const spec = {

@@ -22,7 +22,7 @@ import { route } from './route.ts';
 import { autoscaler, disruptionBudget } from './scaling.ts';
 import { service, serviceMonitor } from './service.ts';
 import { effectiveSpec } from './spec.ts';
-import { identityFindings, proxySidecar, reservedPort, workloadFindings } from './surprises.ts';
+import { identityFindings, proxySidecar, reservedPort, workloadFindings } from './warnings.ts';
 
 /** Both kinds give the same objects here, so that swapping one for the other deletes nothing. */
 const IDENTITY_BUILDERS = [serviceAccount, managedIdentity, federatedCredential, secretProviderClass];

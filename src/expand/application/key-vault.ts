@@ -1,6 +1,6 @@
 import { dump } from 'js-yaml';
 import type { KeyVault } from '../../api/application.ts';
-import { fromPlatform, fromSpec, type IdentityBlueprint, metadataOf, type Part } from './blueprint.ts';
+import { fromPlatform, fromSpec, type GeneratedObject, type IdentityBlueprint, metadataOf } from './blueprint.ts';
 
 type VaultSecret = KeyVault['secrets'][number];
 
@@ -29,7 +29,7 @@ function objectsParameter(files: ReadonlyMap<string, VaultSecret>): string {
   return dump({ array }, options);
 }
 
-export function secretProviderClass(blueprint: IdentityBlueprint): Part | undefined {
+export function secretProviderClass(blueprint: IdentityBlueprint): GeneratedObject | undefined {
   const { clientId, secretProviderClass: vault } = blueprint.spec.azure ?? {};
   const tenantId = blueprint.identity?.tenantId;
   if (!vault || !clientId || !tenantId) return undefined;

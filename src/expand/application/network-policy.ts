@@ -1,9 +1,17 @@
 import type { JsonObject } from '../../kube/json.ts';
-import { type Blueprint, fromPlatform, fromSpec, type Link, metadataOf, type Part, selectorOf } from './blueprint.ts';
+import {
+  type Blueprint,
+  fromPlatform,
+  fromSpec,
+  type GeneratedObject,
+  type Link,
+  metadataOf,
+  selectorOf,
+} from './blueprint.ts';
 
 const POLICY_TYPES = { ingress: 'Ingress', egress: 'Egress' } as const;
 
-export function networkPolicy(blueprint: Blueprint): Part | undefined {
+export function networkPolicy(blueprint: Blueprint): GeneratedObject | undefined {
   const own = blueprint.spec.networkPolicies ?? {};
   const always = blueprint.platform.alwaysAllow?.networkPolicies ?? {};
   // A direction that is named denies all but its rules, even if it has none.

@@ -2,7 +2,7 @@ import { type Path, startsWithPath, valueAt } from '../../kube/json.ts';
 import type { Config } from '../../policy/config-checks.ts';
 import type { Manifest } from '../../source/document.ts';
 import type { Origin, Resource } from '../../source/resource.ts';
-import type { Link, Part } from './blueprint.ts';
+import type { GeneratedObject, Link } from './blueprint.ts';
 
 /** The documents that an expansion draws on. */
 export interface Sources {
@@ -46,7 +46,7 @@ function originOf(sources: Sources, links: readonly Link[], path: Path): Origin 
   return (link && narrowed(link, path.slice(link.output.length), find)) ?? { by: 'built-in default' };
 }
 
-function resourceOf({ object, links }: Part, sources: Sources): Resource {
+function resourceOf({ object, links }: GeneratedObject, sources: Sources): Resource {
   let known: readonly Link[] | undefined;
   return {
     object,
@@ -58,6 +58,6 @@ function resourceOf({ object, links }: Part, sources: Sources): Resource {
   };
 }
 
-export function resourcesOf(parts: readonly (Part | undefined)[], sources: Sources): Resource[] {
+export function resourcesOf(parts: readonly (GeneratedObject | undefined)[], sources: Sources): Resource[] {
   return parts.filter((part) => part !== undefined).map((part) => resourceOf(part, sources));
 }

@@ -1,9 +1,9 @@
-import { type Blueprint, fromPlatform, fromSpec, metadataOf, type Part } from './blueprint.ts';
+import { type Blueprint, fromPlatform, fromSpec, type GeneratedObject, metadataOf } from './blueprint.ts';
 import { HTTP_SERVICE_PORT } from './ports.ts';
 
 const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
-function ingress(blueprint: Blueprint, host: string): Part {
+function ingress(blueprint: Blueprint, host: string): GeneratedObject {
   const { annotations = {} } = blueprint.spec.ingress;
   const backend = { service: { name: blueprint.name, port: { name: 'http' } } };
   const spec = {
@@ -23,7 +23,7 @@ function ingress(blueprint: Blueprint, host: string): Part {
 }
 
 /** Every server default is written out: Argo CD shows a route that lacks one as out of sync for ever. */
-function gatewayRoute(blueprint: Blueprint, host: string): Part | undefined {
+function gatewayRoute(blueprint: Blueprint, host: string): GeneratedObject | undefined {
   const { gateway } = blueprint.platform;
   if (!gateway?.name) return undefined;
   const { kind } = blueprint.spec.ingress;
@@ -45,7 +45,7 @@ function gatewayRoute(blueprint: Blueprint, host: string): Part | undefined {
   };
 }
 
-export function route(blueprint: Blueprint): Part | undefined {
+export function route(blueprint: Blueprint): GeneratedObject | undefined {
   const { host, kind } = blueprint.spec.ingress;
   if (!host) return undefined;
   return kind === 'Ingress' ? ingress(blueprint, host) : gatewayRoute(blueprint, host);

@@ -1,11 +1,11 @@
-import { type Blueprint, fromSpec, metadataOf, type Part, selectorOf } from './blueprint.ts';
+import { type Blueprint, fromSpec, type GeneratedObject, metadataOf, selectorOf } from './blueprint.ts';
 import type { EffectiveSpec } from './spec.ts';
 
 export function isAutoscaled({ autoscaling }: EffectiveSpec): boolean {
   return autoscaling.minReplicas !== autoscaling.maxReplicas;
 }
 
-export function autoscaler(blueprint: Blueprint): Part | undefined {
+export function autoscaler(blueprint: Blueprint): GeneratedObject | undefined {
   if (!isAutoscaled(blueprint.spec)) return undefined;
   const { minReplicas, maxReplicas, scalingStrategy } = blueprint.spec.autoscaling;
   const target = { type: 'Utilization', averageUtilization: scalingStrategy.cpu.thresholdPercentage };
@@ -26,7 +26,7 @@ export function autoscaler(blueprint: Blueprint): Part | undefined {
   };
 }
 
-export function disruptionBudget(blueprint: Blueprint): Part | undefined {
+export function disruptionBudget(blueprint: Blueprint): GeneratedObject | undefined {
   // A budget for a single pod would block every node drain.
   if (blueprint.spec.autoscaling.minReplicas <= 1) return undefined;
   const spec = { minAvailable: 1, selector: { matchLabels: selectorOf(blueprint) } };

@@ -1,7 +1,7 @@
-import { type Blueprint, fromPlatform, fromSpec, metadataOf, type Part, selectorOf } from './blueprint.ts';
+import { type Blueprint, fromPlatform, fromSpec, type GeneratedObject, metadataOf, selectorOf } from './blueprint.ts';
 import { portsOf } from './ports.ts';
 
-export function service(blueprint: Blueprint): Part {
+export function service(blueprint: Blueprint): GeneratedObject {
   const { host, kind } = blueprint.spec.ingress;
   const ports = portsOf(blueprint.spec).map(({ name, onService }) => ({
     name,
@@ -22,7 +22,7 @@ export function service(blueprint: Blueprint): Part {
   };
 }
 
-export function serviceMonitor(blueprint: Blueprint): Part | undefined {
+export function serviceMonitor(blueprint: Blueprint): GeneratedObject | undefined {
   const { enabled, path, port } = blueprint.spec.observability.prometheusMetrics;
   if (!enabled) return undefined;
   const scraped = portsOf(blueprint.spec).find(({ name, onPod }) => port === name || port === onPod);

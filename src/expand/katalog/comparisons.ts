@@ -1,12 +1,12 @@
 import { type Operator, SHORTHANDS } from '../../api/katalog/conditions.ts';
 import { readBoolean } from '../../api/katalog/scalars.ts';
 import { goPattern } from '../../kube/schema/pattern.ts';
-import { type Charge, needsRuntime } from '../../template/failure.ts';
+import { needsRuntime, type Spend } from '../../template/failure.ts';
 import { costOf, numberOf, textOf, typeName, type Value } from '../../template/values.ts';
 import { TESTED_TYPES } from './functions/conversions.ts';
 import { type Part, partAt, partsIn, textIn } from './part.ts';
 
-export interface Comparison {
+export interface ConditionTest {
   readonly operator: Operator;
   readonly operand: Part;
 }
@@ -20,8 +20,8 @@ export function conditionsOf(guarded: Part): { readonly all: Part[]; readonly an
 }
 
 /** Every test that a condition or a validation rule states. Without one, the field has to exist. */
-export function comparisonsOf(condition: Part): Comparison[] {
-  const found: Comparison[] = [];
+export function comparisonsOf(condition: Part): ConditionTest[] {
+  const found: ConditionTest[] = [];
   for (const [key, operator] of Object.entries(SHORTHANDS)) {
     const operand = partAt(condition, key);
     if (operand.value !== undefined) found.push({ operator, operand });
@@ -94,13 +94,13 @@ function compareAsText(operator: Operator, text: string, operand: string): boole
 }
 
 /** In a condition, a field that is missing or is no number counts as 0. */
-export function satisfies(value: Value, operator: Operator, operand: string, charge: Charge): boolean {
+export function satisfies(value: Value, operator: Operator, operand: string, spend: Spend): boolean {
   if (operator === 'unique') needsRuntime('the other resources in the cluster (unique)');
   if (operator.startsWith('type')) return typeName(value) === (TESTED_TYPES.get(operator) ?? operand);
-  charge(1 + costOf(value) + costOf(operand));
+  spend(1 + costOf(value) + costOf(operand));
   if (NUMERIC.has(operator)) return compareNumber(operator, numberOf(value) ?? 0, operand);
   const text = textOf(value);
-  if (operator === 'regex') charge(Math.ceil((text.length * operand.length) / 16));
+  if (operator === 'regex') spend(Math.ceil((text.length * operand.length) / 16));
   return compareAsText(operator, text, operand);
 }
 

@@ -22,7 +22,7 @@ export interface Declaration {
   readonly inputs?: Inputs;
 }
 
-export interface Entry extends Declaration {
+export interface ResourceEntry extends Declaration {
   readonly list: ListName;
   readonly hook: 'onCreate' | 'onReconcile';
   /** The block around the entry, which may have conditions of its own. */
@@ -31,7 +31,7 @@ export interface Entry extends Declaration {
 
 /** What a Katalog or a Motif does with a resource. */
 export interface Recipe {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly ResourceEntry[];
   readonly mutations: readonly Declaration[];
   readonly validations: readonly Declaration[];
   /** Declarations that only a running operator can act on. */

@@ -8,7 +8,7 @@ import type { Budget } from '../../source/budget.ts';
 import type { Manifest } from '../../source/document.ts';
 import { nearMiss } from '../../source/near-miss.ts';
 import { loadKatalog, loadMotif } from './load/katalog.ts';
-import type { Entry, Library } from './model.ts';
+import type { Library, ResourceEntry } from './model.ts';
 import { distinct, loadWith, unsupportedKomposer } from './registry.ts';
 
 export interface Validation {
@@ -24,7 +24,7 @@ function tally(counts: Iterable<readonly [string, number]>): string {
   return [...counts].flatMap(([name, count]) => (count > 0 ? `${name}(${count})` : [])).join(', ');
 }
 
-function contentRows(entries: readonly Entry[], { profiles, notes }: Library): Row[] {
+function contentRows(entries: readonly ResourceEntry[], { profiles, notes }: Library): Row[] {
   return [
     ['resources', tally(LIST_NAMES.map((name) => [name, entries.filter(({ list }) => list === name).length]))],
     ['profiles', tally([...profiles].map(([profileClass, named]) => [profileClass, named.size]))],

@@ -15,7 +15,7 @@ export interface CheckedObject {
   readonly steps?: number;
 }
 
-export interface Destination {
+export interface SchemaContext {
   readonly crdOf: (object: KubeObject) => JsonObject | undefined;
   /** Whether it runs a later Kubernetes than the built-in schemas describe. */
   readonly newer: boolean;
@@ -36,7 +36,7 @@ function checkMetadataOf(object: KubeObject, resource: Path): SchemaProblem[] {
   return checkBuiltIn(preparedIndex().metadata, valueAt(object, ...path) ?? {}, path);
 }
 
-function checkFields(object: KubeObject, destination: Destination): CheckedObject {
+function checkFields(object: KubeObject, destination: SchemaContext): CheckedObject {
   const builtIn = preparedKind(object.apiVersion, object.kind);
   if (builtIn) return { schema: 'built-in', problems: checkBuiltIn(builtIn, object) };
   const crd = destination.crdOf(object);
@@ -50,7 +50,7 @@ function checkFields(object: KubeObject, destination: Destination): CheckedObjec
 }
 
 /** What the API server would refuse in an object under strict field validation, as far as schemas tell. */
-export function checkObject(object: KubeObject, destination: Destination): CheckedObject {
+export function checkObject(object: KubeObject, destination: SchemaContext): CheckedObject {
   const { schema, steps, problems: ofFields } = checkFields(object, destination);
   const problems = ofFields.concat(
     checkNames(object, { unknownKind: schema === 'none', newerCluster: destination.newer }),

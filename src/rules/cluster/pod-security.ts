@@ -3,9 +3,9 @@ import { formatPath, type Json, listAt, objectAt, type Path, scalarText, stringA
 import { showValue } from '../../kube/schema/problem.ts';
 import { containersOf, type PodTemplate } from '../../kube/workload.ts';
 
-export type Level = 'privileged' | 'baseline' | 'restricted';
+export type PodSecurityLevel = 'privileged' | 'baseline' | 'restricted';
 
-export interface Breach {
+export interface PodSecurityViolation {
   /** In the workload. */
   readonly path: Path;
   /** Continues a sentence that starts with the field. */
@@ -60,17 +60,17 @@ function nameOf(field: Field): string {
   return formatPath(field.path.slice(field.path.findLastIndex((step) => typeof step === 'string')));
 }
 
-function breach(field: Field, remedy: string): Breach {
+function breach(field: Field, remedy: string): PodSecurityViolation {
   const problem =
     field.value === undefined ? 'is not set' : `is ${typeof field.value === 'object' ? 'set' : showValue(field.value)}`;
   return { path: field.path, problem, remedy };
 }
 
-function forbid(fields: readonly Field[]): Breach[] {
+function forbid(fields: readonly Field[]): PodSecurityViolation[] {
   return fields.filter(({ value }) => value).map((field) => breach(field, `Remove ${nameOf(field)}.`));
 }
 
-function allowOnly(fields: readonly Field[], allowed: string): Breach[] {
+function allowOnly(fields: readonly Field[], allowed: string): PodSecurityViolation[] {
   const values = allowed.split(' ');
   return fields
     .filter(({ value }) => value !== '' && !values.includes(scalarText(value)))
@@ -86,7 +86,7 @@ function podFields(template: PodTemplate): Pod {
   };
 }
 
-function checkAppArmorAnnotations(pod: Pod): Breach[] {
+function checkAppArmorAnnotations(pod: Pod): PodSecurityViolation[] {
   return select([pod.annotations], '*')
     .filter(
       ({ path, value }) =>
@@ -96,7 +96,7 @@ function checkAppArmorAnnotations(pod: Pod): Breach[] {
     .map((field) => breach(field, 'Remove it, or use runtime/default or localhost/NAME.'));
 }
 
-function checkBaseline(pod: Pod): Breach[] {
+function checkBaseline(pod: Pod): PodSecurityViolation[] {
   const { spec, containers } = pod;
   const contexts = select([spec, ...containers], 'securityContext');
   const handlers = HANDLERS.flatMap((handler) => select(containers, handler));
@@ -124,14 +124,14 @@ function unset({ spec, containers }: Pod, dotted: string): Field[] {
   return containers.map((container) => at(container, dotted)).filter(({ value }) => value === undefined);
 }
 
-function checkVolumeTypes({ spec }: Pod): Breach[] {
+function checkVolumeTypes({ spec }: Pod): PodSecurityViolation[] {
   const allowed = VOLUME_TYPES.split(' ');
   return select([spec], 'volumes.*.*')
     .filter((source) => !['name', 'hostPath', ...allowed].includes(nameOf(source)))
     .map((source) => breach(source, `Use a volume of one of these types: ${allowed.join(', ')}.`));
 }
 
-function checkLinuxRestrictions(pod: Pod): Breach[] {
+function checkLinuxRestrictions(pod: Pod): PodSecurityViolation[] {
   const inEach = (dotted: string): Field[] => pod.containers.map((container) => at(container, dotted));
   return [
     ...inEach('securityContext.allowPrivilegeEscalation')
@@ -146,7 +146,7 @@ function checkLinuxRestrictions(pod: Pod): Breach[] {
   ];
 }
 
-function checkRestricted(pod: Pod): Breach[] {
+function checkRestricted(pod: Pod): PodSecurityViolation[] {
   const contexts = select([pod.spec, ...pod.containers], 'securityContext');
   const mayBeRoot = [
     ...select(contexts, 'runAsNonRoot').filter(({ value }) => value !== true),
@@ -164,7 +164,7 @@ function checkRestricted(pod: Pod): Breach[] {
   ];
 }
 
-export function findBreaches(template: PodTemplate, level: Level): Breach[] {
+export function findBreaches(template: PodTemplate, level: PodSecurityLevel): PodSecurityViolation[] {
   if (level === 'privileged') return [];
   const pod = podFields(template);
   const added = select(pod.containers, 'securityContext.capabilities.add.*');

@@ -23,7 +23,7 @@ export interface BoundPolicy {
   readonly binding: Binding;
 }
 
-export interface Bindings {
+export interface PolicyBindings {
   readonly bound: readonly BoundPolicy[];
   readonly unbound: readonly AdmissionPolicy[];
   /** Bindings whose policy is missing. */
@@ -35,7 +35,7 @@ export function ruleIdOf(policyName: string): string {
 }
 
 /** A governing binding reaches only governing policies, so a team's namesake neither replaces nor joins one. */
-export function bindingsOf(all: Policy): Bindings {
+export function bindingsOf(all: Policy): PolicyBindings {
   const policies = all.objects(ADMISSION_POLICY);
   const byName = new Map<string, AdmissionPolicy[]>();
   for (const policy of policies) {

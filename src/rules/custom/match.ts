@@ -7,7 +7,7 @@ import { preparedKind } from '../../kube/schema/prepared.ts';
 import { matchesSelector } from '../../kube/selector.ts';
 import type { App } from '../rule.ts';
 import { type BoundPolicy, matchesOf, NAME_LABEL, type Needs, selectsByNameAlone } from './bindings.ts';
-import { type Operation, type Request, type Target, unknown } from './request.ts';
+import { type AdmissionTarget, type Operation, type Request, unknown } from './request.ts';
 
 /** Trouble means that it may or may not match. */
 type Match = boolean | Trouble;
@@ -20,7 +20,7 @@ function namesResource({ resources }: ResourceRule, resource: string): boolean {
   return resources.some((entry) => [resource, `${resource}/*`, '*', '*/*'].includes(entry));
 }
 
-function matchesRest(rule: ResourceRule, { object, group }: Target, operation: Operation): boolean {
+function matchesRest(rule: ResourceRule, { object, group }: AdmissionTarget, operation: Operation): boolean {
   return (
     includes(rule.apiGroups, group) &&
     includes(rule.operations, operation) &&
@@ -30,12 +30,12 @@ function matchesRest(rule: ResourceRule, { object, group }: Target, operation: O
 }
 
 /** Another version of a built-in kind counts only if it exists. Of a custom kind, any might. */
-function mayExist(version: string, { object, group }: Target): boolean {
+function mayExist(version: string, { object, group }: AdmissionTarget): boolean {
   const { apiVersion, kind } = object;
   return !preparedKind(apiVersion, kind) || preparedKind(group ? `${group}/${version}` : version, kind) !== undefined;
 }
 
-function matchRules(match: MatchResources, target: Target, operation: Operation): Match {
+function matchRules(match: MatchResources, target: AdmissionTarget, operation: Operation): Match {
   const near = (rules: readonly ResourceRule[], ...names: string[]): string[] =>
     rules
       .filter((rule) => matchesRest(rule, target, operation) && names.some((name) => namesResource(rule, name)))
@@ -54,7 +54,7 @@ function allOf(matches: readonly Match[]): Match {
 }
 
 /** Whether the resource rules of both the policy and its binding select an operation on the target. */
-export function matchOperation(bound: BoundPolicy, target: Target, operation: Operation): Match {
+export function matchOperation(bound: BoundPolicy, target: AdmissionTarget, operation: Operation): Match {
   return allOf(matchesOf(bound).map((match) => matchRules(match, target, operation)));
 }
 
@@ -85,7 +85,7 @@ function matchNamespace(matches: readonly MatchResources[], request: Request, ap
 }
 
 /** No policy may lock out the policies themselves. */
-function isExempt({ group, object }: Target): boolean {
+function isExempt({ group, object }: AdmissionTarget): boolean {
   return group === 'admissionregistration.k8s.io' && /AdmissionPolicy(?:Binding)?$/.test(object.kind);
 }
 

@@ -1,4 +1,4 @@
-import type { Outcome, Trouble } from '../../cel/evaluate.ts';
+import type { CelResult, Trouble } from '../../cel/evaluate.ts';
 import { toCel } from '../../cel/values.ts';
 import { objectAt, stringAt } from '../../kube/json.ts';
 import { isKnownClusterScoped } from '../../kube/kinds.ts';
@@ -51,7 +51,7 @@ function search(world: World, extent: Extent, { binding }: BoundPolicy): { objec
   };
 }
 
-function paramsValue(bound: BoundPolicy, params: KubeObject, app: App, state: State): Outcome {
+function paramsValue(bound: BoundPolicy, params: KubeObject, app: App, state: State): CelResult {
   const { apiVersion: _version, kind: _kind, metadata: _metadata, ...content } = params;
   if (Object.keys(content).length > 0)
     return { value: toCel(admitted(params, paramsDefinition(bound, params, app, state), app)) };
@@ -66,7 +66,7 @@ export function paramsFor(
   namespace: string | undefined,
   app: App,
   state: State,
-): Outcome[] | Trouble {
+): CelResult[] | Trouble {
   const extent = paramsExtent(bound, namespace, app, state);
   const { paramRef } = bound.binding.value.spec;
   if (!extent || !paramRef) return [{ value: null }];

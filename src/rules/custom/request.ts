@@ -1,5 +1,5 @@
 import { once } from '../../api/kind.ts';
-import { type Outcome, Propagated, type Trouble } from '../../cel/evaluate.ts';
+import { type CelResult, Propagated, type Trouble } from '../../cel/evaluate.ts';
 import { toCel, toWatchedCel } from '../../cel/values.ts';
 import { isList, type Json, type JsonObject, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { NAMESPACE, pluralOf } from '../../kube/kinds.ts';
@@ -17,7 +17,7 @@ import { anyDefinitionOf, definitionOf, trustedDefinitionOf } from '../schema/de
 export type Operation = 'CREATE' | 'UPDATE';
 
 /** What resource rules look at. */
-export interface Target {
+export interface AdmissionTarget {
   readonly object: KubeObject;
   readonly group: string;
   readonly version: string;
@@ -27,11 +27,11 @@ export interface Target {
 }
 
 /** The admission request that applying an object would make. */
-export interface Request extends Target {
+export interface Request extends AdmissionTarget {
   readonly existing: () => Lookup;
   readonly namespaces: () => KnownNamespace;
   /** `object`, `oldObject`, `request` or `namespaceObject`. */
-  readonly input: (name: string) => Outcome;
+  readonly input: (name: string) => CelResult;
   /** `object` once more, with `onRead` told of each field that is asked for. */
   readonly watched: (onRead: (path: Path) => void) => unknown;
 }
@@ -60,7 +60,7 @@ function isRedacted(object: KubeObject): boolean {
   return jsonEquals(redact(object), object);
 }
 
-function oldObjectOf(object: KubeObject, existing: Lookup, decode: (old: KubeObject) => Json): Outcome {
+function oldObjectOf(object: KubeObject, existing: Lookup, decode: (old: KubeObject) => Json): CelResult {
   if (existing.status === 'absent') return { value: null };
   if (existing.status !== 'found') return unknown('it reads oldObject, which needs state (--state or --live)');
   if (isRedacted(existing.object) && !isRedacted(object))
@@ -92,7 +92,7 @@ function namespacesOf(name: string, app: App, state: State): KnownNamespace {
   return { inCluster: lookup.status === 'found' ? lookup.object : undefined, inApp: ownNamespaces(app).get(name) };
 }
 
-function namespaceObjectOf(request: Request, app: App): Outcome {
+function namespaceObjectOf(request: Request, app: App): CelResult {
   if (request.object.metadata.namespace === undefined) return { value: null };
   const { inCluster, inApp } = request.namespaces();
   const namespace = inCluster ?? (app.policy.source === 'platform' ? undefined : inApp);
@@ -110,7 +110,7 @@ function watch(value: Json, encrypted: boolean, onRead: (path: Path) => void): u
   });
 }
 
-export function targetOf(object: KubeObject, app: App, state?: State): Target {
+export function targetOf(object: KubeObject, app: App, state?: State): AdmissionTarget {
   const { apiVersion, kind } = object;
   const target = { object, group: groupOf(apiVersion), version: versionOf(apiVersion) };
   const usual = pluralOf(kind);
@@ -130,7 +130,7 @@ export function requestFor(object: KubeObject, app: App, state: State): Request 
   const decode = (it: KubeObject): Json => admitted(it, definitionOf(it, app, state), app);
   const decoded = once(() => decode(object));
   const encrypted = isSopsEncrypted(object);
-  const inputs: Readonly<Record<string, () => Outcome>> = {
+  const inputs: Readonly<Record<string, () => CelResult>> = {
     object: once(() => ({ value: encrypted ? request.watched(() => {}) : toCel(decoded()) })),
     oldObject: once(() => oldObjectOf(object, request.existing(), decode)),
     request: once(() => ({ value: toCel(attributesOf(request)) })),

@@ -1,5 +1,5 @@
 import type { AdmissionPolicySpec } from '../../api/admission.ts';
-import { evaluate, MOST_COST, type Outcome, type Scope, type Trouble } from '../../cel/evaluate.ts';
+import { type Activation, type CelResult, evaluate, MOST_COST, type Trouble } from '../../cel/evaluate.ts';
 import type { Path } from '../../kube/json.ts';
 import { SECRET } from '../../kube/kinds.ts';
 import { isKind } from '../../kube/object.ts';
@@ -10,28 +10,32 @@ const LONGEST_MESSAGE = 5 * 1024;
 type Validation = AdmissionPolicySpec['validations'][number];
 
 /** A validation that came out false. */
-export interface Violation {
+export interface FailedValidation {
   readonly expression: string;
   readonly message: string | undefined;
 }
 
 export interface Objection {
-  readonly cause: Violation | Trouble;
+  readonly cause: FailedValidation | Trouble;
   /** The expression's place in the policy. */
   readonly path: Path;
   /** The field of the object that the expression read last, which is nearly always the one at fault. */
   readonly field: Path;
 }
 
-export interface Run {
+export interface PolicyRun {
   readonly objections: readonly Objection[];
   readonly cost: number;
 }
 
 /** Variables are evaluated on first use, and each sees only those before it. */
-function scopeOf({ variables }: AdmissionPolicySpec, input: Scope['input'], budget: Scope['budget']): Scope {
-  const outcomes = new Map<number, Outcome>();
-  const before = (end: number): Scope => ({
+function scopeOf(
+  { variables }: AdmissionPolicySpec,
+  input: Activation['input'],
+  budget: Activation['budget'],
+): Activation {
+  const outcomes = new Map<number, CelResult>();
+  const before = (end: number): Activation => ({
     input,
     budget,
     variable(name) {
@@ -47,7 +51,7 @@ function scopeOf({ variables }: AdmissionPolicySpec, input: Scope['input'], budg
   return before(variables.length);
 }
 
-function test(expression: string, scope: Scope): boolean | Trouble {
+function test(expression: string, scope: Activation): boolean | Trouble {
   const outcome = evaluate(expression, scope);
   if ('trouble' in outcome) return outcome;
   return typeof outcome.value === 'boolean'
@@ -55,18 +59,21 @@ function test(expression: string, scope: Scope): boolean | Trouble {
     : { trouble: 'failed', reason: 'the result is neither true nor false' };
 }
 
-function messageOf({ message, messageExpression }: Validation, scope: Scope): string | undefined {
+function messageOf({ message, messageExpression }: Validation, scope: Activation): string | undefined {
   const outcome = messageExpression ? evaluate(messageExpression, scope) : undefined;
   const text = outcome && 'value' in outcome && typeof outcome.value === 'string' ? outcome.value.trim() : '';
   return text !== '' && text.length <= LONGEST_MESSAGE && !text.includes('\n') ? text : message?.trim();
 }
 
 /** One policy on one object with one value of `params`. */
-export function runPolicy(spec: AdmissionPolicySpec, request: Request, params: Outcome): Run {
+export function runPolicy(spec: AdmissionPolicySpec, request: Request, params: CelResult): PolicyRun {
   const budget = { left: MOST_COST };
-  const input = (name: string): Outcome => (name === 'params' ? params : request.input(name));
+  const input = (name: string): CelResult => (name === 'params' ? params : request.input(name));
   const scope = scopeOf(spec, input, budget);
-  const done = (objections: readonly Objection[]): Run => ({ objections, cost: MOST_COST - Math.max(budget.left, 0) });
+  const done = (objections: readonly Objection[]): PolicyRun => ({
+    objections,
+    cost: MOST_COST - Math.max(budget.left, 0),
+  });
   // An error, a computed message or a computed key could quote a Secret's data.
   const isSecret = isKind(request.object, SECRET);
   const discreet = (trouble: Trouble): Trouble =>

@@ -7,7 +7,7 @@ import type { World } from '../../state/world.ts';
 import { append, cached } from '../collections.ts';
 import { rootOf } from '../quota/families.ts';
 import type { App } from '../rule.ts';
-import type { Target } from './needs.ts';
+import type { Dependency } from './needs.ts';
 
 type Index = Map<string, KubeObject[]>;
 
@@ -56,7 +56,7 @@ export class Directory {
   }
 
   /** The workloads behind a Service, or the Service itself where none is known. */
-  #behindService({ namespace, name }: Target): KubeObject[] {
+  #behindService({ namespace, name }: Dependency): KubeObject[] {
     const lookup = this.#world.get(SERVICE, namespace, name);
     if (lookup.status !== 'found') return [];
     const matchLabels = objectAt(lookup.object, 'spec', 'selector') ?? {};
@@ -70,7 +70,7 @@ export class Directory {
   }
 
   /** By a workload's name, a source's, a Service's, then a name label. A dependent finds itself only as a last resort. */
-  find(target: Target, dependents: readonly KubeObject[]): readonly KubeObject[] {
+  find(target: Dependency, dependents: readonly KubeObject[]): readonly KubeObject[] {
     const { byName, byLabel } = this.#namesIn(target.namespace);
     const own = new Set(dependents.map(identityOf));
     const steps = [
@@ -94,7 +94,7 @@ export class Directory {
   }
 
   /** Whether state has all the workloads of the namespace. */
-  isComplete({ namespace }: Target): boolean {
+  isComplete({ namespace }: Dependency): boolean {
     return this.#world.get(DEPLOYMENT, namespace, '').status === 'absent';
   }
 

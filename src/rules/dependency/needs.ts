@@ -8,13 +8,13 @@ import { annotationUses, DEPENDS_ON } from '../annotations.ts';
 import { EVERY_WORKLOAD, type Match, workloadMatches } from '../persona/match.ts';
 import type { App } from '../rule.ts';
 
-export interface Target {
+export interface Dependency {
   readonly namespace: string;
   readonly name: string;
 }
 
 /** One dependency of one source or workload. */
-export interface Need extends Target {
+export interface Need extends Dependency {
   /** The objects that have it. */
   readonly dependents: readonly KubeObject[];
   /** Where it is declared, as a remedy names it. */
@@ -22,7 +22,7 @@ export interface Need extends Target {
   report(problem: Problem & Partial<Finding>): Finding;
 }
 
-function targetOf(entry: string, ownNamespace: string): Target | undefined {
+function targetOf(entry: string, ownNamespace: string): Dependency | undefined {
   const parts = entry.split('/');
   const [namespace = '', name = ''] = parts.length === 1 ? [ownNamespace, entry] : parts;
   return parts.length <= 2 && isDnsLabel(namespace) && isDnsSubdomain(name) ? { namespace, name } : undefined;
@@ -33,7 +33,7 @@ function entriesOf(list: string): string[] {
 }
 
 /** What an object in state depends on. */
-export function targetsOf(object: KubeObject): Target[] {
+export function targetsOf(object: KubeObject): Dependency[] {
   const entries = entriesOf(annotationOf(object, DEPENDS_ON) ?? '');
   return entries.flatMap((entry) => targetOf(entry, object.metadata.namespace ?? '') ?? []);
 }

@@ -4,7 +4,7 @@ import { type KubeObject, nameOf } from '../../kube/object.ts';
 import type { Finding } from '../../report/finding.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
-import { type AppCheck, perhapsUnread, type Subject, unknown } from './check.ts';
+import { type AppCheck, type AppUnderCheck, perhapsUnread, unknown } from './check.ts';
 
 const RULE = 'giantswarm.catalog-missing';
 
@@ -15,7 +15,7 @@ export function catalogNamespacesOf(object: KubeObject): readonly string[] {
   return given ? [given] : CATALOG_NAMESPACES;
 }
 
-function remedyFor({ object, state }: Subject): string {
+function remedyFor({ object, state }: AppUnderCheck): string {
   const name = specText(object, 'catalog');
   const known = state.after.list(CATALOG).objects;
   const elsewhere = known.find((catalog) => nameOf(catalog) === name)?.metadata.namespace;
@@ -24,7 +24,7 @@ function remedyFor({ object, state }: Subject): string {
   return `Correct spec.catalog${meant ? ` (did you mean ${meant}?)` : ''}, set spec.catalogNamespace, or add the Catalog.`;
 }
 
-function missing(subject: Subject, namespaces: readonly string[]): Finding {
+function missing(subject: AppUnderCheck, namespaces: readonly string[]): Finding {
   const name = quoteValue(specText(subject.object, 'catalog'));
   const message = `There is no Catalog ${name} in namespace ${listed(namespaces, 'or')}.`;
   return findingAt(subject.resource, ['spec', 'catalog'], { rule: RULE, message, remedy: remedyFor(subject) });

@@ -6,7 +6,7 @@ import type { Extent, State } from '../../state/world.ts';
 import type { App, Outcome } from '../rule.ts';
 
 /** One Giant Swarm App, after its defaults. */
-export interface Subject {
+export interface AppUnderCheck {
   readonly resource: Resource;
   readonly object: KubeObject;
   /** Its own, which is not the one that its chart is installed in. */
@@ -18,15 +18,15 @@ export interface Subject {
 
 export interface AppCheck {
   readonly reads?: (object: KubeObject) => Iterable<Extent>;
-  readonly check: (subject: Subject) => Iterable<Outcome>;
+  readonly check: (subject: AppUnderCheck) => Iterable<Outcome>;
 }
 
 /** `question` completes "It is not known ...". */
-export function unknown({ object, state }: Subject, rule: string, question: string, extent: Extent): NotChecked {
+export function unknown({ object, state }: AppUnderCheck, rule: string, question: string, extent: Extent): NotChecked {
   return { rule, reason: `It is not known ${question}. ${whyUnknown(state, extent)}`, object: refOf(object) };
 }
 
 /** What seems absent may be in the file that could not be read. */
-export function perhapsUnread({ object }: Subject, rule: string): NotChecked {
+export function perhapsUnread({ object }: AppUnderCheck, rule: string): NotChecked {
   return { rule, reason: 'A part of the app could not be read.', object: refOf(object) };
 }

@@ -5,9 +5,9 @@ import { labelOf } from '../../kube/object.ts';
 import type { Finding } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
-import type { AppCheck, Subject } from './check.ts';
+import type { AppCheck, AppUnderCheck } from './check.ts';
 
-function clusterLabel({ resource, object, namespace }: Subject): Finding[] {
+function clusterLabel({ resource, object, namespace }: AppUnderCheck): Finding[] {
   if (clusterIdOf(object)) return [];
   return [
     findingAt(resource, ['metadata', 'labels', CLUSTER_LABEL], {
@@ -27,7 +27,7 @@ function versionFault(version: string | undefined, inCluster: boolean): string |
   return isOperatorVersion(version) ? undefined : `is ${quoteValue(version)}, which is not a version`;
 }
 
-function versionLabel({ resource, object, namespace }: Subject): Finding[] {
+function versionLabel({ resource, object, namespace }: AppUnderCheck): Finding[] {
   const fault = versionFault(labelOf(object, VERSION_LABEL), isInCluster(object));
   if (!fault) return [];
   const remedy = isInCluster(object)

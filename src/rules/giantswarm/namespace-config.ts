@@ -5,14 +5,14 @@ import { type KubeObject, nameOf } from '../../kube/object.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
 import { type AppCheck, unknown } from './check.ts';
-import { type Claim, knowsAppsIn, rivalFinder } from './peers.ts';
+import { knowsAppsIn, type PeerSetting, rivalFinder } from './peers.ts';
 
 const RULE = 'giantswarm.namespace-conflict';
 
 interface Setting {
   readonly noun: string;
   readonly path: Path;
-  readonly claim: Claim;
+  readonly claim: PeerSetting;
 }
 
 /** The Apps of one organisation that go to different clusters do not share their target namespaces. */

@@ -3,7 +3,7 @@ import { identityOf, type KubeObject } from '../../kube/object.ts';
 import type { World } from '../../state/world.ts';
 
 /** What an App lays claim to, and the value that it wants there. Two Apps clash if they want different values. */
-export type Claim = readonly [subject: readonly (string | undefined)[], value: string];
+export type PeerSetting = readonly [subject: readonly (string | undefined)[], value: string];
 
 export interface Rival {
   readonly app: KubeObject;
@@ -13,7 +13,7 @@ export interface Rival {
 /** Two rivals with different values are enough to find one for any value. */
 type Index = ReadonlyMap<string, readonly Rival[]>;
 
-function indexOf(world: World, claimsOf: (app: KubeObject) => Iterable<Claim>): Index {
+function indexOf(world: World, claimsOf: (app: KubeObject) => Iterable<PeerSetting>): Index {
   const index = new Map<string, Rival[]>();
   for (const app of world.list(APP).objects) {
     for (const [subject, value] of claimsOf(app)) {
@@ -27,8 +27,8 @@ function indexOf(world: World, claimsOf: (app: KubeObject) => Iterable<Claim>): 
 
 /** Finds another App, in the render or in state, that clashes with a claim. Each world is indexed once. */
 export function rivalFinder(
-  claimsOf: (app: KubeObject) => Iterable<Claim>,
-): (world: World, claim: Claim) => Rival | undefined {
+  claimsOf: (app: KubeObject) => Iterable<PeerSetting>,
+): (world: World, claim: PeerSetting) => Rival | undefined {
   const indexes = new WeakMap<World, Index>();
   return (world, [subject, value]) => {
     const index = indexes.get(world) ?? indexOf(world, claimsOf);
@@ -38,7 +38,7 @@ export function rivalFinder(
 }
 
 /** A claim that no two Apps can share. An App never clashes with its own stored copy. */
-export function soleClaim(app: KubeObject, ...subject: (string | undefined)[]): Claim {
+export function soleClaim(app: KubeObject, ...subject: (string | undefined)[]): PeerSetting {
   return [subject, identityOf(app)];
 }
 

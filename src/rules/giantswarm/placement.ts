@@ -5,7 +5,7 @@ import { annotationOf, describeObject, type KubeObject, nameOf } from '../../kub
 import { quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
 import type { Outcome } from '../rule.ts';
-import { type AppCheck, type Subject, unknown } from './check.ts';
+import { type AppCheck, type AppUnderCheck, unknown } from './check.ts';
 import { knowsAppsIn, rivalFinder, soleClaim } from './peers.ts';
 
 // An App's name, and the namespaces that it may name.
@@ -17,11 +17,11 @@ const LONGEST_RELEASE_NAME = 53;
 const NAME: Path = ['metadata', 'name'];
 const TARGET: Path = ['spec', 'namespace'];
 
-function invalid({ resource }: Subject, path: Path, message: string, remedy: string): Outcome[] {
+function invalid({ resource }: AppUnderCheck, path: Path, message: string, remedy: string): Outcome[] {
   return [findingAt(resource, path, { rule: RULE, message, remedy })];
 }
 
-function namespaceAnnotation(subject: Subject): Outcome[] {
+function namespaceAnnotation(subject: AppUnderCheck): Outcome[] {
   const written = annotationOf(subject.object, NAMESPACE_ANNOTATION);
   if (!written || written === subject.namespace) return [];
   const message = `${NAMESPACE_ANNOTATION} is ${quoteValue(written)}, but the App is in ${subject.namespace}.`;
@@ -29,14 +29,14 @@ function namespaceAnnotation(subject: Subject): Outcome[] {
   return invalid(subject, ['metadata', 'annotations', NAMESPACE_ANNOTATION], message, remedy);
 }
 
-function nameLength(subject: Subject): Outcome[] {
+function nameLength(subject: AppUnderCheck): Outcome[] {
   const { length } = nameOf(subject.object);
   if (length <= LONGEST_RELEASE_NAME) return [];
   const message = `The name has ${length} characters, but a Helm release's can have at most ${LONGEST_RELEASE_NAME}.`;
   return invalid(subject, NAME, message, 'Shorten metadata.name.');
 }
 
-function inClusterTarget(subject: Subject): Outcome[] {
+function inClusterTarget(subject: AppUnderCheck): Outcome[] {
   const { object, namespace } = subject;
   const target = specText(object, 'namespace');
   if (!isInCluster(object) || namespace === PLATFORM_NAMESPACE || target === namespace) return [];
@@ -51,7 +51,7 @@ function sharesNames(app: KubeObject): boolean {
 
 const findNamesake = rivalFinder((app) => (sharesNames(app) ? [soleClaim(app, nameOf(app))] : []));
 
-function uniqueName(subject: Subject): Outcome[] {
+function uniqueName(subject: AppUnderCheck): Outcome[] {
   const { object, state } = subject;
   if (!sharesNames(object)) return [];
   const namesake = findNamesake(state.after, soleClaim(object, nameOf(object)))?.app;
@@ -60,7 +60,7 @@ function uniqueName(subject: Subject): Outcome[] {
   return invalid(subject, NAME, message, 'Give this App a name of its own.');
 }
 
-function unchangedTarget(subject: Subject): Outcome[] {
+function unchangedTarget(subject: AppUnderCheck): Outcome[] {
   const { object, namespace, state } = subject;
   const stored = state.before.get(APP, namespace, nameOf(object));
   if (stored.status === 'unknown')

@@ -16,14 +16,14 @@ import { listed, quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
 import { promisedIdentities } from '../reference/promised.ts';
 import type { Outcome } from '../rule.ts';
-import { type AppCheck, perhapsUnread, type Subject, unknown } from './check.ts';
+import { type AppCheck, type AppUnderCheck, perhapsUnread, unknown } from './check.ts';
 
 const MISSING = 'giantswarm.reference-missing';
 const MANAGED_BY_LABEL = 'giantswarm.io/managed-by';
 
 type Complete = Required<AppReference>;
 
-function invalid({ resource }: Subject, path: Path, message: string, remedy: string): Finding {
+function invalid({ resource }: AppUnderCheck, path: Path, message: string, remedy: string): Finding {
   return findingAt(resource, path, { rule: 'giantswarm.invalid', message, remedy });
 }
 
@@ -32,7 +32,7 @@ function isUsed(object: KubeObject, { field, name }: AppReference): boolean {
   return field === 'kubeConfig' ? !isInCluster(object) : field === 'extraConfigs' || Boolean(name);
 }
 
-function incomplete(subject: Subject): Finding[] {
+function incomplete(subject: AppUnderCheck): Finding[] {
   return referencesOfApp(subject.object).flatMap((reference) => {
     const lacks = (['name', 'namespace'] as const).filter((key) =>
       isUsed(subject.object, reference) ? !reference[key] : reference[key] === undefined,
@@ -48,7 +48,7 @@ function completeReferences(object: KubeObject): Complete[] {
   return referencesOfApp(object).filter((it): it is Complete => isUsed(object, it) && Boolean(it.name && it.namespace));
 }
 
-function* repeated(subject: Subject): Generator<Finding> {
+function* repeated(subject: AppUnderCheck): Generator<Finding> {
   const seen = new Set<string>();
   for (const { field, type, namespace, name, path } of completeReferences(subject.object)) {
     if (field !== 'extraConfigs') continue;
@@ -60,7 +60,7 @@ function* repeated(subject: Subject): Generator<Finding> {
 }
 
 /** Apps of the catalog `default` are installed by the platform, which finds their user values by name. */
-function misnamed(subject: Subject): Finding[] {
+function misnamed(subject: AppUnderCheck): Finding[] {
   const { object } = subject;
   if (specText(object, 'catalog') !== 'default') return [];
   const own = nameOf(object);
@@ -85,7 +85,7 @@ function comesWithCluster(object: KubeObject, { field, type, name }: Complete): 
   return type === CONFIG_MAP && (field === 'config' || name === clusterValuesName(clusterIdOf(object) ?? ''));
 }
 
-function missing({ resource, object }: Subject, reference: Complete): Finding {
+function missing({ resource, object }: AppUnderCheck, reference: Complete): Finding {
   const { type, namespace, name, path } = reference;
   const role = resource.origin(path).by === 'user' ? 'names' : 'defaults to';
   const transient = comesWithCluster(object, reference);
@@ -98,7 +98,7 @@ function missing({ resource, object }: Subject, reference: Complete): Finding {
   });
 }
 
-function* existence(subject: Subject): Generator<Outcome> {
+function* existence(subject: AppUnderCheck): Generator<Outcome> {
   const { object, state, app } = subject;
   for (const reference of mustExist(object)) {
     const { type, namespace, name } = reference;

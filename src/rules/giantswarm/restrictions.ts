@@ -7,8 +7,8 @@ import { listed, quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
 import type { Outcome } from '../rule.ts';
 import { catalogNamespacesOf } from './catalog.ts';
-import { type AppCheck, type Subject, unknown } from './check.ts';
-import { type Claim, knowsAppsIn, rivalFinder, soleClaim } from './peers.ts';
+import { type AppCheck, type AppUnderCheck, unknown } from './check.ts';
+import { knowsAppsIn, type PeerSetting, rivalFinder, soleClaim } from './peers.ts';
 
 const PROVIDER = 'giantswarm.provider';
 const FIXED_NAMESPACE = 'giantswarm.fixed-namespace';
@@ -24,14 +24,14 @@ function chartOf(app: KubeObject): string {
 }
 
 /** app-operator writes entries beside their Catalog, and the admission webhook reads them from `default`. */
-function entryNamespacesOf({ object, state }: Subject): string[] {
+function entryNamespacesOf({ object, state }: AppUnderCheck): string[] {
   const candidates = catalogNamespacesOf(object);
   const home = candidates.find((it) => state.after.get(CATALOG, it, specText(object, 'catalog')).status === 'found');
   return [...new Set([...(home ? [home] : candidates), 'default'])];
 }
 
 /** The cluster's entry comes before a rendered one, or a team could lift a restriction by committing its own. */
-function entryOf(subject: Subject): KubeObject | undefined {
+function entryOf(subject: AppUnderCheck): KubeObject | undefined {
   const { object, state } = subject;
   const namespaces = entryNamespacesOf(subject);
   return [state.before, state.after]
@@ -40,7 +40,7 @@ function entryOf(subject: Subject): KubeObject | undefined {
 }
 
 /** Only recent versions, and charts that suit the provider, have an entry. Having none is therefore no pass. */
-function withoutEntry(subject: Subject): NotChecked[] {
+function withoutEntry(subject: AppUnderCheck): NotChecked[] {
   const { object, state } = subject;
   const name = entryNameOf(object);
   const namespace = entryNamespacesOf(subject).find(
@@ -54,7 +54,7 @@ function withoutEntry(subject: Subject): NotChecked[] {
   );
 }
 
-function provider({ resource, object, namespace, app }: Subject, restrictions: JsonObject): Outcome[] {
+function provider({ resource, object, namespace, app }: AppUnderCheck, restrictions: JsonObject): Outcome[] {
   const compatible = listAt(restrictions, 'compatibleProviders').map(String);
   const actual = app.policy.settings(namespace).giantswarm?.provider;
   if (compatible.length === 0 || (actual && compatible.includes(actual))) return [];
@@ -69,7 +69,7 @@ function provider({ resource, object, namespace, app }: Subject, restrictions: J
   return [findingAt(resource, ['spec', 'name'], { rule: PROVIDER, message, remedy })];
 }
 
-function fixedNamespace({ resource, object }: Subject, restrictions: JsonObject): Outcome[] {
+function fixedNamespace({ resource, object }: AppUnderCheck, restrictions: JsonObject): Outcome[] {
   const [fixed, target] = [stringAt(restrictions, 'fixedNamespace'), specText(object, 'namespace')];
   if (!fixed || fixed === target) return [];
   const message = `${chartOf(object)} can be installed only in namespace ${fixed}, but spec.namespace is ${quoteValue(target)}.`;
@@ -78,7 +78,7 @@ function fixedNamespace({ resource, object }: Subject, restrictions: JsonObject)
 }
 
 /** Its claims on its chart: in its cluster, then in its target namespace. */
-function chartClaims(app: KubeObject): Claim[] {
+function chartClaims(app: KubeObject): PeerSetting[] {
   const cluster = clusterIdOf(app) ?? (isInCluster(app) ? '' : undefined);
   if (cluster === undefined) return [];
   const chart = [app.metadata.namespace, cluster, specText(app, 'name')];
@@ -87,7 +87,7 @@ function chartClaims(app: KubeObject): Claim[] {
 
 const findRival = rivalFinder(chartClaims);
 
-function singleton(subject: Subject, restrictions: JsonObject): Outcome[] {
+function singleton(subject: AppUnderCheck, restrictions: JsonObject): Outcome[] {
   const { resource, object, namespace, state } = subject;
   const perCluster = restrictions.clusterSingleton === true;
   if (!perCluster && restrictions.namespaceSingleton !== true) return [];

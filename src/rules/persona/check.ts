@@ -2,21 +2,21 @@ import type { PersonaSpec } from '../../api/persona.ts';
 import type { Path } from '../../kube/json.ts';
 import type { Container, PodTemplate } from '../../kube/workload.ts';
 import type { Resource } from '../../source/resource.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { RelatedObjects } from './related-objects.ts';
 
-export interface Subject {
+export interface PersonaWorkload {
   readonly workload: Resource;
   readonly persona: PersonaSpec;
-  readonly surroundings: Surroundings;
+  readonly related: RelatedObjects;
 }
 
-export interface PodSubject extends Subject {
+export interface PodSubject extends PersonaWorkload {
   readonly pod: PodTemplate;
   readonly containers: readonly Container[];
 }
 
 /** One way in which a workload departs from its persona. */
-export interface Breach {
+export interface PersonaViolation {
   readonly rule: string;
   /** The object to change, where that is not the workload. */
   readonly resource?: Resource;
@@ -33,7 +33,7 @@ export interface Breach {
 export interface PodCheck {
   /** The rules that this persona switches on, which are listed as not checked when the pod cannot be read. */
   readonly rules: (persona: PersonaSpec) => readonly (string | false | undefined)[];
-  readonly breaches: (subject: PodSubject) => Iterable<Breach>;
+  readonly breaches: (subject: PodSubject) => Iterable<PersonaViolation>;
 }
 
 export function describeContainer({ name, role }: Container): string {

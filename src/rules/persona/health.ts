@@ -4,9 +4,9 @@ import type { ObservedHealth } from '../../report/persona-status.ts';
 import type { Extent, World } from '../../state/world.ts';
 import { podFailuresOf } from './pod-failures.ts';
 import { podsOf } from './pods.ts';
-import { type Health, workloadHealth } from './workload-health.ts';
+import { type WorkloadHealth, workloadHealth } from './workload-health.ts';
 
-const WORST_FIRST: readonly Health['status'][] = ['Unhealthy', 'Degraded', 'Unknown', 'Healthy'];
+const WORST_FIRST: readonly WorkloadHealth['status'][] = ['Unhealthy', 'Degraded', 'Unknown', 'Healthy'];
 const MOST_DESCRIBED = 5;
 
 /** What a live read must list for `observeHealth`. */
@@ -14,7 +14,7 @@ export function healthExtents(namespace: string): Extent[] {
   return WORKLOAD_KINDS.map(({ group, kind }) => ({ group, kind, namespace }));
 }
 
-function observe(workload: KubeObject, cluster: World): (Health & { readonly live: KubeObject })[] {
+function observe(workload: KubeObject, cluster: World): (WorkloadHealth & { readonly live: KubeObject })[] {
   const lookup = cluster.get(groupKindOf(workload), workload.metadata.namespace, nameOf(workload));
   if (lookup.status !== 'found') return [];
   const health = workloadHealth(lookup.object);

@@ -7,7 +7,7 @@ import type { App, ClusterRule, Facts, Outcome, RuleFamily } from '../rule.ts';
 import { uncovered, unmatched } from './coverage.ts';
 import { healthExtents, observeHealth } from './health.ts';
 import { type Match, matchPersonas, type Persona, workloadMatches } from './match.ts';
-import { Surroundings } from './surroundings.ts';
+import { RelatedObjects } from './related-objects.ts';
 import { unreadablePod, validate } from './validate.ts';
 
 function isWorkload({ object }: Resource): boolean {
@@ -43,8 +43,8 @@ function* checkApp(app: App, facts: Facts, matched: Set<Persona>): Generator<Out
   yield* uncovered(app, [...workloads, ...opaque], [...matches, ...opaqueMatches]);
   for (const match of opaqueMatches) yield* match.workloads.flatMap((workload) => unreadablePod(workload, match));
   if (matches.length === 0) return;
-  const surroundings = new Surroundings(app);
-  for (const match of matches) yield* validate(match, surroundings);
+  const related = new RelatedObjects(app);
+  for (const match of matches) yield* validate(match, related);
   yield* observations(matches, facts);
 }
 

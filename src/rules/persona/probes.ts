@@ -1,6 +1,6 @@
 import { objectAt, stringAt } from '../../kube/json.ts';
 import type { Container } from '../../kube/workload.ts';
-import { type Breach, describeContainer, type PodCheck } from './check.ts';
+import { describeContainer, type PersonaViolation, type PodCheck } from './check.ts';
 
 // A sidecar does not serve the application's paths, so one container with the probe is enough.
 
@@ -10,7 +10,11 @@ function livenessPathOf({ spec }: Container): string | undefined {
   return request && (stringAt(request, 'path') || '/');
 }
 
-function livenessBreach(containers: readonly Container[], main: Container, wanted: string): Breach | undefined {
+function livenessBreach(
+  containers: readonly Container[],
+  main: Container,
+  wanted: string,
+): PersonaViolation | undefined {
   if (containers.some((container) => livenessPathOf(container) === wanted)) return undefined;
   const probed = containers.find(livenessPathOf);
   const breach = { requirement: ['health', 'livenessPath'], allowed: `expects one on ${wanted}` };

@@ -2,18 +2,18 @@ import { nameOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
 import { counted } from '../../report/wording.ts';
 import type { Resource } from '../../source/resource.ts';
-import type { Breach, Subject } from './check.ts';
-import type { Bound } from './surroundings.ts';
+import type { PersonaViolation, PersonaWorkload } from './check.ts';
+import type { ReplicaBound } from './related-objects.ts';
 
-function describe(workload: Resource, { replicas, resource }: Bound, direction: 'down' | 'up'): string {
+function describe(workload: Resource, { replicas, resource }: ReplicaBound, direction: 'down' | 'up'): string {
   const subject = `${workload.object.kind} ${nameOf(workload.object)}`;
   return `${subject} ${workloadKindOf(resource.object) ? 'has' : `can scale ${direction} to`} ${counted(replicas, 'replica')}`;
 }
 
-export function* replicaBreaches({ workload, persona, surroundings }: Subject): Generator<Breach> {
+export function* replicaBreaches({ workload, persona, related }: PersonaWorkload): Generator<PersonaViolation> {
   if (!persona.scaling || !workloadKindOf(workload.object)?.replicated) return;
   const { minReplicas = 0, maxReplicas = Infinity } = persona.scaling;
-  for (const { min, max } of surroundings.replicaBounds(workload)) {
+  for (const { min, max } of related.replicaBounds(workload)) {
     if (min.replicas < minReplicas) {
       yield {
         ...min,

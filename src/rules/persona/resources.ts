@@ -1,7 +1,7 @@
 import { type Json, type Path, valueAt } from '../../kube/json.ts';
 import { quantityOf } from '../../kube/quantity.ts';
 import type { Container } from '../../kube/workload.ts';
-import { type Breach, describeContainer, type PodCheck, type PodSubject } from './check.ts';
+import { describeContainer, type PersonaViolation, type PodCheck, type PodSubject } from './check.ts';
 
 const RESOURCES = ['cpu', 'memory'] as const;
 const NOUNS = { cpu: 'CPU', memory: 'memory' } as const;
@@ -18,17 +18,17 @@ function isSet(amount: Json | undefined): boolean {
 }
 
 /** A limit of 0 means none, so the pod's limit is then the only bound. */
-function effectiveLimit({ workload, pod, surroundings }: PodSubject, container: Container, name: ResourceName): Limit {
+function effectiveLimit({ workload, pod, related }: PodSubject, container: Container, name: ResourceName): Limit {
   const field = ['resources', 'limits', name];
   const path = [...container.path, ...field];
   const own = valueAt(container.spec, ...field);
-  const amount = own ?? surroundings.rangeDefault(workload, ['default', 'max'], name);
+  const amount = own ?? related.rangeDefault(workload, ['default', 'max'], name);
   const podLimit = valueAt(pod.spec, ...field);
   if (!isSet(amount) && isSet(podLimit)) return { amount: podLimit, path, from: ' from its pod' };
   return { amount, path, from: own === undefined ? ' from a LimitRange' : '' };
 }
 
-function limitBreach(subject: PodSubject, container: Container, name: ResourceName): Breach | undefined {
+function limitBreach(subject: PodSubject, container: Container, name: ResourceName): PersonaViolation | undefined {
   const most = subject.persona.resources?.limits?.[name];
   if (most === undefined) return undefined;
   const { amount, path, from } = effectiveLimit(subject, container, name);
@@ -45,11 +45,11 @@ function limitBreach(subject: PodSubject, container: Container, name: ResourceNa
 }
 
 /** Kubernetes takes a missing request from the limit, and then from a LimitRange. */
-function hasRequest({ workload, pod, surroundings }: PodSubject, container: Container, name: ResourceName): boolean {
+function hasRequest({ workload, pod, related }: PodSubject, container: Container, name: ResourceName): boolean {
   const stated = (spec: Json): Json | undefined =>
     valueAt(spec, 'resources', 'requests', name) ?? valueAt(spec, 'resources', 'limits', name);
   const own =
-    stated(container.spec) ?? surroundings.rangeDefault(workload, ['defaultRequest', 'default', 'max', 'min'], name);
+    stated(container.spec) ?? related.rangeDefault(workload, ['defaultRequest', 'default', 'max', 'min'], name);
   return isSet(own) || isSet(stated(pod.spec));
 }
 

@@ -2,10 +2,10 @@ import { formatPath, listAt, scalarText, stringAt } from '../../kube/json.ts';
 import { ownSetting, rootCause, type Setting } from '../../kube/security-context.ts';
 import type { Container } from '../../kube/workload.ts';
 import { listed } from '../../report/wording.ts';
-import { type Breach, describeContainer, type PodCheck, type PodSubject } from './check.ts';
+import { describeContainer, type PersonaViolation, type PodCheck, type PodSubject } from './check.ts';
 
 /** One breach for each line to change, however many containers inherit it. */
-function rootBreaches({ pod, containers }: PodSubject): Breach[] {
+function rootBreaches({ pod, containers }: PodSubject): PersonaViolation[] {
   const causes = new Map<string, Setting & { names: string[] }>();
   for (const container of containers) {
     const cause = rootCause(pod, container);
@@ -24,7 +24,9 @@ function rootBreaches({ pod, containers }: PodSubject): Breach[] {
   }));
 }
 
-function escalation(container: Container): (Pick<Breach, 'path' | 'remedy'> & { readonly cause: string }) | undefined {
+function escalation(
+  container: Container,
+): (Pick<PersonaViolation, 'path' | 'remedy'> & { readonly cause: string }) | undefined {
   const privileged = ownSetting(container, 'privileged');
   if (privileged.value === true)
     return { path: privileged.path, cause: 'it is privileged', remedy: (field) => `Remove ${field}.` };
@@ -40,7 +42,7 @@ function escalation(container: Container): (Pick<Breach, 'path' | 'remedy'> & { 
   return { path, cause, remedy: (field) => `Set ${field} to false.` };
 }
 
-function escalationBreach(container: Container): Breach[] {
+function escalationBreach(container: Container): PersonaViolation[] {
   const found = escalation(container);
   if (!found) return [];
   const { cause, ...where } = found;
@@ -49,7 +51,7 @@ function escalationBreach(container: Container): Breach[] {
   return [{ ...where, rule: 'persona.privilege-escalation', requirement, actual, allowed: 'forbids that' }];
 }
 
-function writableRootBreach(container: Container): Breach[] {
+function writableRootBreach(container: Container): PersonaViolation[] {
   const { value, path } = ownSetting(container, 'readOnlyRootFilesystem');
   if (value === true) return [];
   return [

@@ -5,17 +5,17 @@ import type { Finding, NotChecked } from '../../report/finding.ts';
 import { personaKey } from '../../report/persona-status.ts';
 import { sourceOf } from '../../source/document.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
-import type { Breach, PodCheck } from './check.ts';
+import type { PersonaViolation, PodCheck } from './check.ts';
 import type { Match } from './match.ts';
 import { probeCheck } from './probes.ts';
+import type { RelatedObjects } from './related-objects.ts';
 import { replicaBreaches } from './replicas.ts';
 import { resourceCheck } from './resources.ts';
 import { securityCheck } from './security.ts';
-import type { Surroundings } from './surroundings.ts';
 
 const POD_CHECKS: readonly PodCheck[] = [resourceCheck, probeCheck, securityCheck];
 
-function findingFor(breach: Breach, workload: Resource, { persona, namespace }: Match): Finding {
+function findingFor(breach: PersonaViolation, workload: Resource, { persona, namespace }: Match): Finding {
   const { rule, resource = workload, path } = breach;
   const { name } = persona.value.metadata;
   const { by } = resource.origin(path);
@@ -38,9 +38,9 @@ export function unreadablePod(workload: Resource, { persona }: Match): NotChecke
 }
 
 /** Every check of one persona on each workload that it matches. */
-export function* validate(match: Match, surroundings: Surroundings): Generator<Finding | NotChecked> {
+export function* validate(match: Match, related: RelatedObjects): Generator<Finding | NotChecked> {
   for (const workload of match.workloads) {
-    const subject = { workload, persona: match.persona.value.spec, surroundings };
+    const subject = { workload, persona: match.persona.value.spec, related };
     const pod = podOf(workload.object);
     const podSubject = pod && { pod, containers: containersOf(pod), ...subject };
     const podBreaches = podSubject ? POD_CHECKS.flatMap((check) => [...check.breaches(podSubject)]) : [];

@@ -2,7 +2,7 @@ import { type JsonObject, listAt, numberAt, objectAt, stringAt } from '../../kub
 import type { KubeObject } from '../../kube/object.ts';
 import type { Health as Status } from '../../report/persona-status.ts';
 
-export interface Health {
+export interface WorkloadHealth {
   readonly status: Exclude<Status, 'NotObserved'>;
   readonly message: string;
 }
@@ -42,12 +42,12 @@ function obstacleOf(workload: KubeObject): string | undefined {
   return progressing?.status === 'False' ? explanationOf(progressing) : undefined;
 }
 
-function deploymentHealth(workload: KubeObject): Health {
+function deploymentHealth(workload: KubeObject): WorkloadHealth {
   const [ready, total] = [countOf(workload, 'readyReplicas'), countOf(workload, 'replicas')];
   const counts = `${ready}/${total} replicas ready`;
   const serves = holds(workload, 'Available') && (ready > 0 || total === 0);
   const obstacle = obstacleOf(workload);
-  const rollingOut: Health = { status: 'Unknown', message: `${counts}, and a rollout is in progress` };
+  const rollingOut: WorkloadHealth = { status: 'Unknown', message: `${counts}, and a rollout is in progress` };
 
   if (obstacle) return { status: serves ? 'Degraded' : 'Unhealthy', message: `${counts}, and stuck: ${obstacle}` };
   if (!serves) {
@@ -67,7 +67,7 @@ function updatesItself(workload: KubeObject): boolean {
   return stringAt(strategy, 'type') !== 'OnDelete' && !numberAt(strategy, 'rollingUpdate', 'partition');
 }
 
-function countedHealth(workload: KubeObject, ready: number, wanted: number, updatedField?: string): Health {
+function countedHealth(workload: KubeObject, ready: number, wanted: number, updatedField?: string): WorkloadHealth {
   const obstacle = obstacleOf(workload);
   const counts = `${ready}/${wanted} pods ready${obstacle ? `, and stuck: ${obstacle}` : ''}`;
   if (ready < wanted) return { status: ready > 0 ? 'Degraded' : 'Unhealthy', message: counts };
@@ -76,18 +76,18 @@ function countedHealth(workload: KubeObject, ready: number, wanted: number, upda
   return { status: 'Unknown', message: `${counts}, and a rollout is in progress` };
 }
 
-function setHealth(workload: KubeObject): Health {
+function setHealth(workload: KubeObject): WorkloadHealth {
   const wanted = numberAt(workload, 'spec', 'replicas') ?? 1;
   const updatedField = workload.kind === 'StatefulSet' ? 'updatedReplicas' : undefined;
   return countedHealth(workload, countOf(workload, 'readyReplicas'), wanted, updatedField);
 }
 
-function daemonSetHealth(workload: KubeObject): Health {
+function daemonSetHealth(workload: KubeObject): WorkloadHealth {
   const wanted = countOf(workload, 'desiredNumberScheduled');
   return countedHealth(workload, countOf(workload, 'numberReady'), wanted, 'updatedNumberScheduled');
 }
 
-function jobHealth(job: KubeObject): Health {
+function jobHealth(job: KubeObject): WorkloadHealth {
   if (holds(job, 'Complete')) return { status: 'Healthy', message: 'complete' };
   if (holds(job, 'Failed')) {
     return { status: 'Unhealthy', message: `failed: ${explanationOf(conditionOf(job, 'Failed'))}` };
@@ -100,7 +100,7 @@ function jobHealth(job: KubeObject): Health {
   return { status: 'Unknown', message: 'no pod is running yet' };
 }
 
-function cronJobHealth(cronJob: KubeObject): Health {
+function cronJobHealth(cronJob: KubeObject): WorkloadHealth {
   const scheduled = stringAt(cronJob, 'status', 'lastScheduleTime');
   if (scheduled === undefined) return { status: 'Healthy', message: 'has not been due yet' };
   if (listAt(cronJob, 'status', 'active').length > 0) return { status: 'Healthy', message: 'running' };
@@ -109,7 +109,7 @@ function cronJobHealth(cronJob: KubeObject): Health {
   return { status: 'Unhealthy', message: `its run of ${scheduled} did not succeed` };
 }
 
-function podHealth(pod: KubeObject): Health {
+function podHealth(pod: KubeObject): WorkloadHealth {
   const phase = stringAt(pod, 'status', 'phase');
   if (phase === 'Succeeded') return { status: 'Healthy', message: 'complete' };
   if (holds(pod, 'Ready')) return { status: 'Healthy', message: 'ready' };
@@ -118,7 +118,7 @@ function podHealth(pod: KubeObject): Health {
   return { status: 'Unknown', message: 'not started' };
 }
 
-const BY_KIND: ReadonlyMap<string, (workload: KubeObject) => Health> = new Map([
+const BY_KIND: ReadonlyMap<string, (workload: KubeObject) => WorkloadHealth> = new Map([
   ['Deployment', deploymentHealth],
   ['Rollout', deploymentHealth],
   ['StatefulSet', setHealth],
@@ -131,7 +131,7 @@ const BY_KIND: ReadonlyMap<string, (workload: KubeObject) => Health> = new Map([
 ]);
 
 /** `undefined` for a manifest that was never in a cluster, such as another render's output given as state. */
-export function workloadHealth(workload: KubeObject): Health | undefined {
+export function workloadHealth(workload: KubeObject): WorkloadHealth | undefined {
   if (Object.keys(objectAt(workload, 'status') ?? {}).length === 0) {
     if (stringAt(workload.metadata, 'uid') === undefined) return undefined;
     // A CronJob has no status until it is first due.

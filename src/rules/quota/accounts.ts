@@ -7,7 +7,7 @@ import { append, cached } from '../collections.ts';
 import type { App, Facts } from '../rule.ts';
 import { type Allowance, Allowances, type Cap, isPattern } from './allowances.ts';
 import { WORKLOADS } from './charge.ts';
-import { type Entry, ledgerOf, type Rendered } from './ledger.ts';
+import { type LedgerEntry, ledgerOf, type RenderedObject } from './ledger.ts';
 import { isPending } from './pending.ts';
 import { Sites } from './sites.ts';
 import { type Line, lineOf, Tally } from './tally.ts';
@@ -47,18 +47,18 @@ function isListed(world: World, type: GroupKind, namespace?: string): boolean {
   return world.get(type, namespace, '').status === 'absent';
 }
 
-/** The books of one cluster. A namespace is read once, and only if a quota or a LimitRange has a say in it. */
-export class Books {
+/** The quota accounts of one cluster. A namespace is read once, and only if a quota or a LimitRange has a say in it. */
+export class ClusterAccounts {
   readonly allowances: Allowances;
   readonly sites: Sites;
   /** Each app's namespaces, in which it has something. */
   readonly placements: readonly (readonly [App, string])[];
   readonly accounts: readonly Account[];
   readonly #facts: Facts;
-  readonly #rendered = new Map<string, Rendered[]>();
+  readonly #rendered = new Map<string, RenderedObject[]>();
   /** How many objects and containers each app has in each namespace. */
   readonly #subjects = new Map<App, Map<string, number>>();
-  readonly #ledgers = new Map<string, { all: Entry[]; byApp: Map<App | undefined, Entry[]> }>();
+  readonly #ledgers = new Map<string, { all: LedgerEntry[]; byApp: Map<App | undefined, LedgerEntry[]> }>();
   readonly #lines = new Map<string, Line[]>();
   readonly #tallies = new Map<App | undefined, Map<string, Tally>>();
   readonly #spans = new Map<Account, string[]>();
@@ -111,7 +111,7 @@ export class Books {
     return [...accounts.values()].flatMap((bySubject) => [...bySubject.values()]);
   }
 
-  #ledger(namespace: string, reader: App): { all: Entry[]; byApp: Map<App | undefined, Entry[]> } {
+  #ledger(namespace: string, reader: App): { all: LedgerEntry[]; byApp: Map<App | undefined, LedgerEntry[]> } {
     return cached(this.#ledgers, namespace, () => {
       const rendered = this.#rendered.get(namespace) ?? [];
       const all = ledgerOf(
@@ -119,7 +119,7 @@ export class Books {
         this.sites,
         this.#facts,
       );
-      const byApp = new Map<App | undefined, Entry[]>();
+      const byApp = new Map<App | undefined, LedgerEntry[]>();
       for (const entry of all) append(byApp, entry.change?.app, entry);
       return { all, byApp };
     });
@@ -138,7 +138,7 @@ export class Books {
   }
 
   /** What this app renders in a namespace. */
-  entriesOf(app: App, namespace: string): readonly Entry[] {
+  entriesOf(app: App, namespace: string): readonly LedgerEntry[] {
     return this.#ledger(namespace, app).byApp.get(app) ?? [];
   }
 
@@ -154,7 +154,7 @@ export class Books {
     const [reader] = account.apps.keys();
     const scoping = JSON.stringify(allowance.scopes);
     const linesIn = (namespace: string): Line[] => {
-      const read = (entries: readonly Entry[]): Line[] => entries.map((entry) => lineOf(entry, allowance.scopes));
+      const read = (entries: readonly LedgerEntry[]): Line[] => entries.map((entry) => lineOf(entry, allowance.scopes));
       if (app || !reader) return read(app ? this.entriesOf(app, namespace) : []);
       return cached(this.#lines, `${namespace} ${scoping}`, () => read(this.#ledger(namespace, reader).all));
     };

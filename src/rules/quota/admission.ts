@@ -10,7 +10,7 @@ import type { Footprint } from './charge.ts';
 import { type ClaimTemplate, claimTemplatesOf } from './claims.ts';
 import { inconsistencies } from './consistency.ts';
 import { hasEncryptedSize } from './footprint.ts';
-import type { Change, Entry } from './ledger.ts';
+import type { Change, LedgerEntry } from './ledger.ts';
 import { claimBoundRefusals, contestedDefaults, podBoundRefusals, type Refusal } from './limit-range.ts';
 import { describeContainer, fieldOf, hasPodLevelResources, SIDES, sizePod } from './pod.ts';
 import { isInScope } from './scopes.ts';
@@ -102,7 +102,7 @@ function* mustSpecifyFindings({ resource }: Change, pod: Pod, allowances: readon
 }
 
 /** Why a pod or a claim of this object would be refused, however much room is left. */
-export function* admissionFindings(entry: Entry, allowances: readonly Allowance[]): Generator<Finding> {
+export function* admissionFindings(entry: LedgerEntry, allowances: readonly Allowance[]): Generator<Finding> {
   const { change } = entry;
   if (!change) return;
   const { object, resource, footprint, site } = change;

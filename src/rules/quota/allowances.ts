@@ -16,7 +16,7 @@ import type { App } from '../rule.ts';
 import { type Amounts, NOTHING, ONE, readAmounts } from './amounts.ts';
 import { WORKLOADS } from './charge.ts';
 import { PolicyIndex } from './policy-index.ts';
-import { readScopes, type Scope } from './scopes.ts';
+import { type QuotaScope, readScopes } from './scopes.ts';
 
 /** One number that a sum may reach but not pass. */
 export interface Cap {
@@ -36,7 +36,7 @@ export interface Allowance extends Pick<UsageRow, 'kind' | 'scope'> {
   readonly name: string;
   readonly caps: readonly Cap[];
   readonly pendingCaps: readonly Cap[];
-  readonly scopes: readonly Scope[];
+  readonly scopes: readonly QuotaScope[];
   /** For a team or a domain: the namespaces that are summed, and the globs that name them. */
   readonly span?: { readonly globs: readonly string[]; readonly covers: (namespace: string) => boolean };
 }
@@ -106,7 +106,7 @@ function fromPersona(persona: PolicyObject): Allowance {
 }
 
 /** By charged key. `status.used` holds only for the scopes that it was summed under. */
-function usedIn(live: KubeObject | undefined, scopes: readonly Scope[]): Amounts {
+function usedIn(live: KubeObject | undefined, scopes: readonly QuotaScope[]): Amounts {
   const isAlike = live && JSON.stringify(readScopes(objectAt(live.spec))) === JSON.stringify(scopes);
   const used = isAlike ? readAmounts(objectAt(live, 'status', 'used')) : NOTHING;
   return new Map([...used].map(([name, amount]) => [chargedKey(name) ?? name, amount]));

@@ -12,7 +12,7 @@ import { fieldToEdit, findingAt } from '../../source/resource.ts';
 import type { State } from '../../state/world.ts';
 import type { App, AppRule, ClusterRule, Facts, ObjectRule, Outcome, RuleFamily } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
-import { Books } from './accounts.ts';
+import { ClusterAccounts } from './accounts.ts';
 import { admissionFindings, contradictionFindings } from './admission.ts';
 import { quotaExtents } from './reads.ts';
 import { judgeAccount } from './verdict.ts';
@@ -58,10 +58,10 @@ const consistent: ObjectRule = {
 };
 
 /** An app can bring both many pods and many limits, and each pod faces each limit. */
-function overspent(books: Books): (readonly [App, Finding])[] {
-  return books.placements.flatMap(([app, namespace]) => {
+function overspent(cluster: ClusterAccounts): (readonly [App, Finding])[] {
+  return cluster.placements.flatMap(([app, namespace]) => {
     try {
-      app.budget.spend('steps', books.effortOf(app, namespace));
+      app.budget.spend('steps', cluster.effortOf(app, namespace));
       return [];
     } catch (error) {
       if (!(error instanceof LimitExceeded)) throw error;
@@ -77,19 +77,19 @@ function overspent(books: Books): (readonly [App, Finding])[] {
 
 function* checkLimits(apps: readonly App[], facts: Facts): Generator<readonly [App, Outcome]> {
   if (!hasLimits(apps, facts.state)) return;
-  const books = new Books(apps, facts);
-  const refusals = overspent(books);
+  const cluster = new ClusterAccounts(apps, facts);
+  const refusals = overspent(cluster);
   yield* refusals;
   if (refusals.length > 0) return;
-  for (const [app, namespace] of books.placements) {
-    if (books.effortOf(app, namespace) === 0) continue;
-    const allowances = books.allowances.inForce(app, namespace);
-    for (const entry of books.entriesOf(app, namespace)) {
+  for (const [app, namespace] of cluster.placements) {
+    if (cluster.effortOf(app, namespace) === 0) continue;
+    const allowances = cluster.allowances.inForce(app, namespace);
+    for (const entry of cluster.entriesOf(app, namespace)) {
       for (const finding of admissionFindings(entry, allowances)) yield [app, finding];
     }
   }
-  for (const account of books.accounts) {
-    yield* judgeAccount(account, books);
+  for (const account of cluster.accounts) {
+    yield* judgeAccount(account, cluster);
     for (const app of account.apps.keys()) app.budget.checkDeadline();
   }
 }

@@ -24,13 +24,13 @@ import { exactly } from './replicas.ts';
 import type { Sites } from './sites.ts';
 import { changesTemplate } from './template-change.ts';
 
-export interface Rendered {
+export interface RenderedObject {
   readonly app: App;
   readonly resource: Resource;
 }
 
 /** What this sync makes of an object. `resource` is an autoscaler when that is all that the render has of a workload. */
-export interface Change extends Rendered {
+export interface Change extends RenderedObject {
   readonly object: KubeObject;
   readonly footprint: Footprint;
   readonly site: Site;
@@ -42,7 +42,7 @@ export interface Change extends Rendered {
 }
 
 /** An object together with what its controller has made of it, before and after this sync. */
-export interface Entry {
+export interface LedgerEntry {
   readonly identity: string;
   readonly ref: ObjectRef;
   /** What it asked for before. */
@@ -71,7 +71,7 @@ function isGone(pod: KubeObject, now: number): boolean {
   return deleted !== undefined && grace !== undefined && now > deleted + 1000 * grace;
 }
 
-function familiesOf(objects: readonly KubeObject[], rendered: readonly Rendered[]): Map<string, Family> {
+function familiesOf(objects: readonly KubeObject[], rendered: readonly RenderedObject[]): Map<string, Family> {
   const everything = [...rendered.map(({ resource }) => resource.object), ...objects];
   const workloads = new Map(everything.filter(workloadKindOf).map((object) => [identityOf(object), object]));
   const families = new Map<string, Family>();
@@ -119,7 +119,7 @@ function heldCharges(root: KubeObject, old: Footprint, pods: readonly KubeObject
   ];
 }
 
-function entryOf(identity: string, { ref, root, members }: Family, site: Site): Entry {
+function entryOf(identity: string, { ref, root, members }: Family, site: Site): LedgerEntry {
   const pods = members.filter(isPod);
   if (root && (workloadKindOf(root) || members.length === 0)) {
     const old = footprintOf(root, site, root);
@@ -146,7 +146,7 @@ export interface LedgerInput {
   readonly namespace: string;
   /** Whose policy to read state by. */
   readonly app: App;
-  readonly rendered: readonly Rendered[];
+  readonly rendered: readonly RenderedObject[];
   /** The kinds to take from state besides workloads. */
   readonly kinds: readonly GroupKind[];
 }
@@ -163,12 +163,12 @@ function existingObjects({ namespace, kinds }: LedgerInput, { state, now }: Fact
 }
 
 /** Everything that one namespace is charged for. An object that several apps render has an entry for each. */
-export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): Entry[] {
+export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): LedgerEntry[] {
   const { namespace, rendered } = input;
   const families = familiesOf(existingObjects(input, facts), rendered);
   const byObject = new Map(rendered.map((it) => [it.resource.object, it]));
 
-  const changed = (identity: string, object: KubeObject, by: Rendered): Entry => {
+  const changed = (identity: string, object: KubeObject, by: RenderedObject): LedgerEntry => {
     const family = families.get(identity);
     const [before, site] = [sites.of(by.app, namespace, 'before'), sites.of(by.app, namespace, 'after')];
     const entry = family ? entryOf(identity, family, before) : { identity, ref: refOf(object), wanted: [], held: [] };

@@ -15,7 +15,7 @@ import { type GroupKind, isKind, type KubeObject } from '../../kube/object.ts';
 import { podOf, workloadKindOf } from '../../kube/workload.ts';
 import { type Extent, stateOf } from '../../state/world.ts';
 import type { App } from '../rule.ts';
-import { type Account, Books } from './accounts.ts';
+import { type Account, ClusterAccounts } from './accounts.ts';
 import { isPattern } from './allowances.ts';
 import { claimTemplatesOf } from './claims.ts';
 import { PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS } from './facts.ts';
@@ -41,13 +41,13 @@ function* extentsOfObject(object: KubeObject): Generator<Extent> {
   if (hasClaims) yield STORAGE_CLASS;
 }
 
-function* extentsOfAccount(account: Account, books: Books): Generator<Extent> {
+function* extentsOfAccount(account: Account, cluster: ClusterAccounts): Generator<Extent> {
   const { caps, pendingCaps, span } = account.allowance;
   const keys = [...caps, ...pendingCaps].map(({ key }) => key);
   const types = keys
-    .flatMap((key) => books.kindBehind(key) ?? [])
+    .flatMap((key) => cluster.kindBehind(key) ?? [])
     .flatMap((type) => (type === DEPLOYMENT ? FOR_PODS : [type]));
-  const namespaces = span?.globs.some(isPattern) ? [undefined] : books.namespacesOf(account);
+  const namespaces = span?.globs.some(isPattern) ? [undefined] : cluster.namespacesOf(account);
   for (const type of new Set(types)) for (const namespace of namespaces) yield { ...type, namespace };
   // Its annotations can ask for injected containers.
   if (keys.some(isPodKey)) yield NAMESPACE;
@@ -57,6 +57,6 @@ function* extentsOfAccount(account: Account, books: Books): Generator<Extent> {
 export function* quotaExtents(apps: readonly App[]): Generator<Extent> {
   const objects = apps.flatMap(({ resources }) => resources.map(({ object }) => object));
   for (const object of objects) yield* extentsOfObject(object);
-  const books = new Books(apps, { state: stateOf(undefined, objects), now: 0, usage: [] });
-  for (const account of books.accounts) yield* extentsOfAccount(account, books);
+  const cluster = new ClusterAccounts(apps, { state: stateOf(undefined, objects), now: 0, usage: [] });
+  for (const account of cluster.accounts) yield* extentsOfAccount(account, cluster);
 }

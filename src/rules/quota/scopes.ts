@@ -6,7 +6,7 @@ import { type Resources, SIDES, type SizedPod } from './pod.ts';
 /** The scopes that a pod or a claim falls under, each with the values that a selector can name. */
 export type Traits = ReadonlyMap<string, readonly string[]>;
 
-export interface Scope {
+export interface QuotaScope {
   readonly name: string;
   readonly operator: string;
   readonly values: readonly string[];
@@ -51,7 +51,7 @@ export function claimTraits(claim: JsonObject): Traits {
 }
 
 /** The `scopes` and `scopeSelector` of a ResourceQuota's spec, as one list. */
-export function readScopes(spec: JsonObject | undefined): Scope[] {
+export function readScopes(spec: JsonObject | undefined): QuotaScope[] {
   return [
     ...listAt(spec, 'scopes').map((name) => ({ name: scalarText(name), operator: 'Exists', values: [] })),
     ...listAt(spec, 'scopeSelector', 'matchExpressions').map((expression) => ({
@@ -62,7 +62,7 @@ export function readScopes(spec: JsonObject | undefined): Scope[] {
   ];
 }
 
-function matches({ name, operator, values }: Scope, traits: Traits | undefined): boolean {
+function matches({ name, operator, values }: QuotaScope, traits: Traits | undefined): boolean {
   const held = traits?.get(name);
   if (!held) return false;
   if (!takesValues(name)) return true;
@@ -72,6 +72,6 @@ function matches({ name, operator, values }: Scope, traits: Traits | undefined):
 }
 
 /** Only pods and claims have traits, so nothing else is charged to a quota with scopes. */
-export function isInScope(scopes: readonly Scope[], traits: Traits | undefined): boolean {
+export function isInScope(scopes: readonly QuotaScope[], traits: Traits | undefined): boolean {
   return scopes.every((scope) => matches(scope, traits));
 }

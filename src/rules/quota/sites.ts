@@ -11,7 +11,9 @@ import { PolicyIndex } from './policy-index.ts';
 import { readAutoscaler, SCALED_OBJECT } from './replicas.ts';
 
 export type Moment = 'before' | 'after';
-type Surroundings = Pick<Site, 'ranges' | 'ordinals' | 'listsClaims'> & { readonly limitRanges: readonly KubeObject[] };
+type NamespaceFacts = Pick<Site, 'ranges' | 'ordinals' | 'listsClaims'> & {
+  readonly limitRanges: readonly KubeObject[];
+};
 
 function claimOrdinals(world: World, namespace: string): Site['ordinals'] {
   const ordinals = new Map<string, bigint[]>();
@@ -22,7 +24,7 @@ function claimOrdinals(world: World, namespace: string): Site['ordinals'] {
   return ordinals;
 }
 
-function surroundingsOf({ before, after }: State, namespace: string, moment: Moment): Surroundings {
+function namespaceFactsOf({ before, after }: State, namespace: string, moment: Moment): NamespaceFacts {
   const world = moment === 'before' ? before : after;
   // KEDA's own object comes last, because it overwrites the autoscaler that KEDA made.
   const scalers = [AUTOSCALER, SCALED_OBJECT].flatMap((type) => world.list(type, namespace).objects);
@@ -42,7 +44,7 @@ export class Sites {
   readonly #state: State;
   readonly #limitRanges: PolicyIndex<unknown>;
   readonly #facts: ReturnType<typeof costFacts>;
-  readonly #surroundings = new Map<string, Surroundings>();
+  readonly #namespaceFacts = new Map<string, NamespaceFacts>();
   readonly #sites = new Map<App['policy'], Map<string, Site>>();
 
   constructor(apps: readonly App[], state: State) {
@@ -56,8 +58,8 @@ export class Sites {
     const key = `${moment} ${namespace}`;
     const sites = cached(this.#sites, app.policy, () => new Map<string, Site>());
     return cached(sites, key, () => {
-      const { limitRanges, ...rest } = cached(this.#surroundings, key, () =>
-        surroundingsOf(this.#state, namespace, moment),
+      const { limitRanges, ...rest } = cached(this.#namespaceFacts, key, () =>
+        namespaceFactsOf(this.#state, namespace, moment),
       );
       const written = this.#limitRanges.for(app, namespace);
       // A default is a fact about the cluster, which only the governing policy states, and which the real object overrules.

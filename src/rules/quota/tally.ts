@@ -3,34 +3,34 @@ import { append, cached } from '../collections.ts';
 import type { App } from '../rule.ts';
 import { type Amounts, addTo, amountOf, larger, NOTHING, raiseTo } from './amounts.ts';
 import type { Charge, Gap } from './charge.ts';
-import type { Change, Entry } from './ledger.ts';
+import type { Change, LedgerEntry } from './ledger.ts';
 import type { PodCount } from './replicas.ts';
-import { isInScope, type Scope } from './scopes.ts';
+import { isInScope, type QuotaScope } from './scopes.ts';
 
 /**
  * `wanted` and `held` are before the sync. After it, `steady` has each autoscaler at its minimum,
  * `current` where it stands now, and `peak` at its maximum in the middle of a rollout.
  */
 const LEVELS = ['wanted', 'held', 'steady', 'current', 'peak'] as const;
-export type Level = (typeof LEVELS)[number];
-export type Levels = Readonly<Record<Level, Amounts>>;
+export type UsageLevel = (typeof LEVELS)[number];
+export type UsageLevels = Readonly<Record<UsageLevel, Amounts>>;
 
 /** An entry's part in one sum. */
-export interface Line extends Levels {
-  readonly entry: Entry;
+export interface Line extends UsageLevels {
+  readonly entry: LedgerEntry;
 }
 
 export interface ChangedLine extends Line {
   readonly change: Change;
 }
 
-export interface Share extends Levels {
+export interface Share extends UsageLevels {
   readonly lines: readonly ChangedLine[];
 }
 
 export function total(
   charges: readonly Charge[],
-  scopes: readonly Scope[],
+  scopes: readonly QuotaScope[],
   count: keyof PodCount,
 ): Map<string, bigint> {
   const sum = new Map<string, bigint>();
@@ -39,14 +39,14 @@ export function total(
 }
 
 /** What one pod costs, with the claims that come and go with it. */
-export function perPod(charges: readonly Charge[] | undefined, scopes: readonly Scope[]): Amounts {
+export function perPod(charges: readonly Charge[] | undefined, scopes: readonly QuotaScope[]): Amounts {
   const sum = new Map<string, bigint>();
   for (const { per, traits, unit } of charges ?? []) if (per === 'pod' && isInScope(scopes, traits)) addTo(sum, unit);
   return sum;
 }
 
 /** While old pods are larger than new ones, the worst moment has all the old ones and the whole surge. */
-function rolloutPeak({ old, change }: Entry, current: Amounts, scopes: readonly Scope[]): Amounts {
+function rolloutPeak({ old, change }: LedgerEntry, current: Amounts, scopes: readonly QuotaScope[]): Amounts {
   const pod = change?.footprint.pod;
   if (!change?.rolls || !pod?.pace) return NOTHING;
   const [before, after] = [perPod(old?.charges, scopes), perPod(change.footprint.charges, scopes)];
@@ -58,7 +58,7 @@ function rolloutPeak({ old, change }: Entry, current: Amounts, scopes: readonly 
   return peak;
 }
 
-export function lineOf(entry: Entry, scopes: readonly Scope[]): Line {
+export function lineOf(entry: LedgerEntry, scopes: readonly QuotaScope[]): Line {
   const [wanted, held] = [total(entry.wanted, scopes, 'current'), total(entry.held, scopes, 'current')];
   if (!entry.change) {
     raiseTo(wanted, held);
@@ -71,24 +71,26 @@ export function lineOf(entry: Entry, scopes: readonly Scope[]): Line {
   return { entry, wanted, held, steady: total(charges, scopes, 'steady'), current, peak };
 }
 
-function combine(parts: readonly Levels[], fold: (sum: Map<string, bigint>, more: Amounts) => void): Levels {
-  const levelOf = (level: Level): Amounts => {
+function combine(parts: readonly UsageLevels[], fold: (sum: Map<string, bigint>, more: Amounts) => void): UsageLevels {
+  const levelOf = (level: UsageLevel): Amounts => {
     const sum = new Map<string, bigint>();
     for (const part of parts) fold(sum, part[level]);
     return sum;
   };
-  return Object.fromEntries(LEVELS.map((level) => [level, levelOf(level)])) as Levels;
+  return Object.fromEntries(LEVELS.map((level) => [level, levelOf(level)])) as UsageLevels;
 }
 
 /** An object that is rendered twice exists once, and either version may be the one that stays. */
-function sumOf(lines: readonly Line[]): Levels {
+function sumOf(lines: readonly Line[]): UsageLevels {
   const versions = new Map<string, Line[]>();
   for (const line of lines) append(versions, line.entry.identity, line);
-  const parts = [...versions.values()].flatMap((all): Levels[] => (all.length === 1 ? all : [combine(all, raiseTo)]));
+  const parts = [...versions.values()].flatMap((all): UsageLevels[] =>
+    all.length === 1 ? all : [combine(all, raiseTo)],
+  );
   return combine(parts, (sum, more) => addTo(sum, more));
 }
 
-export function isRaised(levels: Levels, key: string): boolean {
+export function isRaised(levels: UsageLevels, key: string): boolean {
   return amountOf(levels.current, key) > amountOf(levels.wanted, key);
 }
 
@@ -105,7 +107,7 @@ const MOST_CONTRIBUTORS = 3;
 export class Tally {
   /** Of what this render leaves alone. */
   readonly others: Amounts;
-  readonly rendered: Levels;
+  readonly rendered: UsageLevels;
   readonly #lines: readonly Line[];
   readonly #shares = new Map<App, Share>();
   readonly #largest = new Map<string, readonly Line[]>();
@@ -144,7 +146,7 @@ export class Tally {
     );
   }
 
-  largest(key: string, level: Level): readonly Line[] {
+  largest(key: string, level: UsageLevel): readonly Line[] {
     return cached(this.#largest, `${level} ${key}`, () =>
       this.#lines
         .filter((line) => amountOf(line[level], key) > 0n)

@@ -4,7 +4,7 @@ import type { UsageRow } from '../../report/usage.ts';
 import { findingAt } from '../../source/resource.ts';
 import type { App, Outcome } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
-import type { Account, Balance, Books } from './accounts.ts';
+import type { Account, Balance, ClusterAccounts } from './accounts.ts';
 import type { Cap } from './allowances.ts';
 import { amountOf, formatAmount } from './amounts.ts';
 import { WORKLOADS } from './charge.ts';
@@ -141,16 +141,16 @@ function* judgeApp(app: App, balances: readonly Balance[]): Generator<Outcome> {
 }
 
 /** The rows of the usage table for one account, and its verdict on each app that is held to it. */
-export function* judgeAccount(account: Account, books: Books): Generator<readonly [App, Outcome]> {
+export function* judgeAccount(account: Account, cluster: ClusterAccounts): Generator<readonly [App, Outcome]> {
   const { caps, pendingCaps } = account.allowance;
-  const all = books.tally(account, 'all');
+  const all = cluster.tally(account, 'all');
   const balances = caps.map((cap) => {
     const isWhole = account.app || cap.used !== undefined;
-    return balanceOf(account, all, cap, isWhole ? undefined : books.missingState(account, cap.key));
+    return balanceOf(account, all, cap, isWhole ? undefined : cluster.missingState(account, cap.key));
   });
   const pending = pendingCaps.map((cap) => {
-    const missing = books.missingState(account, WORKLOADS) ?? all.unobserved();
-    return balanceOf(account, books.tally(account, 'pending'), cap, missing);
+    const missing = cluster.missingState(account, WORKLOADS) ?? all.unobserved();
+    return balanceOf(account, cluster.tally(account, 'pending'), cap, missing);
   });
   const rows = [...balances.map((it) => rowOf(it)), ...pending.map((it) => rowOf(it, 'pending.'))];
   for (const app of account.apps.keys()) {

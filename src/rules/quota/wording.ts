@@ -7,9 +7,9 @@ import type { Account } from './accounts.ts';
 import type { Cap } from './allowances.ts';
 import { amountOf, formatAmount } from './amounts.ts';
 import { claimTemplatesOf } from './claims.ts';
-import type { Change, Entry } from './ledger.ts';
+import type { Change, LedgerEntry } from './ledger.ts';
 import { fieldOf, type Side, type SizedContainer } from './pod.ts';
-import { type ChangedLine, type Level, type Line, largestBy, perPod, type Tally } from './tally.ts';
+import { type ChangedLine, type Line, largestBy, perPod, type Tally, type UsageLevel } from './tally.ts';
 
 /** A field that a user can change, in a resource of the app. */
 export interface Lever {
@@ -30,13 +30,13 @@ export function arithmetic({ key, limit }: Cap, used: bigint, requested: bigint)
   return `used ${show(used)} + requested ${show(requested)} = ${show(sum)}, limit ${show(limit)}, excess ${show(sum - limit)}`;
 }
 
-function podsAt({ change, old }: Entry, level: Level): bigint | undefined {
+function podsAt({ change, old }: LedgerEntry, level: UsageLevel): bigint | undefined {
   const charge = (change?.footprint ?? old)?.charges.find(({ per }) => per === 'pod');
   if (!change) return charge?.count.current;
   return level === 'peak' ? charge?.count.most : charge?.count.steady;
 }
 
-function describeLine(line: Line, key: string, level: Level): string {
+function describeLine(line: Line, key: string, level: UsageLevel): string {
   const { entry } = line;
   const amount = amountOf(line[level], key);
   const [pods, each] = [
@@ -47,7 +47,7 @@ function describeLine(line: Line, key: string, level: Level): string {
   return `${describeRef(entry.ref)} ${formatAmount(key, amount)}${isProduct ? ` (${pods} x ${formatAmount(key, each)})` : ''}`;
 }
 
-export function describeLargest(tally: Tally, key: string, level: Level): string {
+export function describeLargest(tally: Tally, key: string, level: UsageLevel): string {
   return `Largest: ${tally
     .largest(key, level)
     .map((line) => describeLine(line, key, level))

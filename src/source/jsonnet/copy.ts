@@ -4,7 +4,7 @@ import type { Budget } from '../budget.ts';
 import { readBytes } from '../file.ts';
 import { ROOT_COPY, type Sandbox } from '../sandbox.ts';
 import type { FileTree } from '../tree.ts';
-import type { Link, Module } from './modules.ts';
+import type { Module, ResolvedImport } from './modules.ts';
 
 /** Copies modules into a sandbox with each import rewritten, so that jsonnet opens the very file that was checked. */
 export class Copier {
@@ -36,7 +36,7 @@ export class Copier {
     return this.#missing[Number(/^couldn't open import ".*missing-(\d+)"/.exec(complaint)?.[1])];
   }
 
-  #targetOf({ isCode, target, found }: Link, folder: string): string {
+  #targetOf({ isCode, target, found }: ResolvedImport, folder: string): string {
     const { directory } = this.#sandbox;
     if (!found) return join(directory, `missing-${this.#missing.push(target) - 1}`);
     if (!isCode) return join(directory, this.#copyData(found.real));

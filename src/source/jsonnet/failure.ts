@@ -3,7 +3,7 @@ import type { Finding, SourceLocation } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
 import type { FileTree } from '../tree.ts';
 
-export interface Evaluation {
+export interface FailedRun {
   readonly tree: FileTree;
   readonly entry: string;
   /** The import that a complaint is about, if it is about a missing one. */
@@ -31,7 +31,7 @@ function remedyFor(complaint: string): string {
 }
 
 /** Reads the error format of both the C++ and the Go implementation. */
-export function explainFailure(stderr: string, { tree, entry, missingImportIn }: Evaluation): Finding {
+export function explainFailure(stderr: string, { tree, entry, missingImportIn }: FailedRun): Finding {
   const start = Math.max(0, stderr.search(/^(?:STATIC|RUNTIME) ERROR: /m));
   const [head = '', ...frames] = stderr
     .slice(start)

@@ -7,7 +7,7 @@ import { type FileTree, leavesRoot } from '../tree.ts';
 import { LineIndex } from '../yaml/lines.ts';
 import { type Import, scanImports } from './imports.ts';
 
-export interface Link extends Import {
+export interface ResolvedImport extends Import {
   /** Absent when no such file exists, which only matters if the import is evaluated. */
   readonly found?: { readonly path: string; readonly real: string };
 }
@@ -16,7 +16,7 @@ export interface Link extends Import {
 export interface Module {
   readonly path: string;
   readonly text: string;
-  readonly links: readonly Link[];
+  readonly links: readonly ResolvedImport[];
   readonly findings: readonly Finding[];
 }
 
@@ -69,7 +69,7 @@ export class Modules {
         findings: [{ rule: 'input.syntax', message, remedy: 'Correct the code here.', source }],
       };
     }
-    const links: Link[] = [];
+    const links: ResolvedImport[] = [];
     const findings: Finding[] = [];
     for (const site of imports) {
       this.#budget.checkDeadline();
@@ -80,7 +80,7 @@ export class Modules {
     return { path, text, links, findings };
   }
 
-  #resolve(site: Import, folder: string, source: SourceLocation): Link | Finding {
+  #resolve(site: Import, folder: string, source: SourceLocation): ResolvedImport | Finding {
     const { target } = site;
     if (posix.isAbsolute(target) || leavesRoot(posix.join(folder, target))) return outsideRoot(target, source);
     const candidates = [folder, ...this.#libraryPaths].map((base) => posix.join(base, target));

@@ -3,7 +3,7 @@ import type { Finding, SourceLocation } from '../../report/finding.ts';
 import { type Document, sourceOf } from '../document.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { Redaction } from '../redaction.ts';
-import type { Kustomization, Patch, Plan } from './plan.ts';
+import type { Kustomization, KustomizePatch, Plan } from './plan.ts';
 import { valuesAt } from './references.ts';
 
 const LONGEST_COMPLAINT = 600;
@@ -72,7 +72,7 @@ function wrongType(complaint: string, { document }: Kustomization): Finding | un
 }
 
 /** Kustomize names the path or the object that a patch misses, but not the patch. */
-function placesNamed(complaint: string, { document }: Patch): SourceLocation[] {
+function placesNamed(complaint: string, { document }: KustomizePatch): SourceLocation[] {
   const { value } = document;
   if (!isList(value)) {
     const isNamed =

@@ -7,7 +7,7 @@ import { inSandbox, ROOT_COPY, withinLimits } from '../sandbox.ts';
 import type { FileTree } from '../tree.ts';
 import { applicationConfiguration } from './application.ts';
 import { explainFailure } from './failure.ts';
-import { Inputs, toJson } from './inputs.ts';
+import { BuildFiles, toJson } from './inputs.ts';
 import { type Kustomization, Plan } from './plan.ts';
 import { foldCase } from './references.ts';
 import { kustomizationAsData } from './refusals.ts';
@@ -58,7 +58,7 @@ export function buildKustomization(tree: FileTree, folder: string, budget: Budge
   return withinLimits(file, async () => {
     const entry = tree.entry(folder);
     if (entry.type !== 'folder') return { documents: [], findings: [unreadableFinding(file, entry)] };
-    const plan = new Plan(new Inputs(tree, budget));
+    const plan = new Plan(new BuildFiles(tree, budget));
     const { findings } = plan.inputs;
     plan.addFolder(entry.real, (problem) => findings.push({ ...problem, source: { file } }));
     const top = plan.kustomizations.at(-1);

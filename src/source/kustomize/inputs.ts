@@ -22,7 +22,7 @@ export function referenceTo(sandboxPath: string, folder: string): string {
 }
 
 /** The files of one build, each read once, and what the sandbox must hold. */
-export class Inputs {
+export class BuildFiles {
   readonly findings: Finding[] = [];
   /** By path in the sandbox. */
   readonly copies = new Map<string, string | Uint8Array>();

@@ -7,8 +7,8 @@ import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { Entry } from '../tree.ts';
 import { KUSTOMIZATION_NAMES } from '../walk.ts';
-import { type Inputs, referenceTo, toJson } from './inputs.ts';
-import { foldCase, isRemote, type Reference, referencesOfKustomization, referencesOfPlugin } from './references.ts';
+import { type BuildFiles, referenceTo, toJson } from './inputs.ts';
+import { type FileReference, foldCase, isRemote, referencesOfKustomization, referencesOfPlugin } from './references.ts';
 import * as refusals from './refusals.ts';
 
 export interface Kustomization {
@@ -20,19 +20,19 @@ export interface Kustomization {
   readonly rewritten: JsonObject;
 }
 
-export interface Patch {
+export interface KustomizePatch {
   readonly document: Document;
   readonly target: JsonObject | undefined;
 }
 
 /** A reference, the document that holds it, and the folder that it starts from. */
-interface Site extends Reference {
+interface Site extends FileReference {
   readonly document: Document;
   readonly folder: string;
 }
 
 type Found = Extract<Entry, { real: string }> & { readonly path: string };
-type Report = (problem: Problem) => void;
+type Reporter = (problem: Problem) => void;
 
 const PLUGIN_FOLDER_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'].map(foldCase);
 const SOPS_ENV_FILE = /^sops_mac=ENC\[/m;
@@ -46,17 +46,17 @@ export class Plan {
   /** Bases before their overlays. */
   readonly kustomizations: Kustomization[] = [];
   /** In the order in which they apply. */
-  readonly patches: Patch[] = [];
+  readonly patches: KustomizePatch[] = [];
   readonly configurations = new Set<Document>();
-  readonly inputs: Inputs;
+  readonly inputs: BuildFiles;
   readonly #visited = new Set<string>();
   #depth = 0;
 
-  constructor(inputs: Inputs) {
+  constructor(inputs: BuildFiles) {
     this.inputs = inputs;
   }
 
-  addFolder(folder: string, report: Report): void {
+  addFolder(folder: string, report: Reporter): void {
     if (this.#visited.has(folder)) return;
     this.#visited.add(folder);
     const [path, document] = this.#kustomizationIn(folder, report) ?? [];
@@ -76,11 +76,11 @@ export class Plan {
     this.inputs.findings.push({ ...problem, ...(path.length > 0 && { field: formatPath(path) }), source });
   }
 
-  #reporter({ document, path }: Site): Report {
+  #reporter({ document, path }: Site): Reporter {
     return (problem) => this.#report(document, path, problem);
   }
 
-  #kustomizationIn(folder: string, report: Report): [string, Document<JsonObject>] | undefined {
+  #kustomizationIn(folder: string, report: Reporter): [string, Document<JsonObject>] | undefined {
     const { tree, findings } = this.inputs;
     const names = KUSTOMIZATION_NAMES.filter((name) => tree.entry(posix.join(folder, name)).type !== 'missing');
     const [name] = names;
@@ -104,7 +104,7 @@ export class Plan {
     return result;
   }
 
-  #rewrite(document: Document<JsonObject>, references: readonly Reference[], folder: string): JsonObject {
+  #rewrite(document: Document<JsonObject>, references: readonly FileReference[], folder: string): JsonObject {
     const sites = references.map((reference) => ({ ...reference, document, folder }));
     const plugins = sites.filter((site) => site.role === 'plugin');
     const texts = new Map(

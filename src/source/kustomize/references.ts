@@ -18,7 +18,7 @@ export type Role =
   /** A plugin's settings: their text, a file, or a folder with a kustomization. */
   | 'plugin';
 
-export interface Reference {
+export interface FileReference {
   readonly role: Role;
   /** Where it is in the kustomization or the plugin's configuration. */
   readonly path: Path;
@@ -98,7 +98,7 @@ export function* valuesAt(value: Json | undefined, field: string, path: Path = [
   }
 }
 
-function referencesIn(value: JsonObject, fields: Fields): Reference[] {
+function referencesIn(value: JsonObject, fields: Fields): FileReference[] {
   return Object.entries(fields).flatMap(([field, role]) =>
     [...valuesAt(value, field)].flatMap(([path, text]) =>
       typeof text === 'object' || text === '' ? [] : { role, path, text: String(text) },
@@ -106,12 +106,12 @@ function referencesIn(value: JsonObject, fields: Fields): Reference[] {
   );
 }
 
-export function referencesOfKustomization(kustomization: JsonObject): Reference[] {
+export function referencesOfKustomization(kustomization: JsonObject): FileReference[] {
   return referencesIn(kustomization, KUSTOMIZATION);
 }
 
 /** Undefined for a plugin that is not built in. */
-export function referencesOfPlugin(plugin: JsonObject): Reference[] | undefined {
+export function referencesOfPlugin(plugin: JsonObject): FileReference[] | undefined {
   const { apiVersion, kind } = plugin;
   const fields =
     apiVersion === 'builtin' && typeof kind === 'string' && Object.hasOwn(BUILT_IN, kind) && BUILT_IN[kind];

@@ -1,13 +1,13 @@
 import { isList, type Json, jsonEquals, listAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import type { Document, Position } from '../document.ts';
-import type { Patch } from './plan.ts';
+import type { KustomizePatch } from './plan.ts';
 
 /** Where an object that kustomize printed was written. */
 export interface Provenance {
   /** The object in its file, or the entry of its generator. */
   readonly base: Document;
   /** In the order in which they apply. */
-  readonly patches: readonly Patch[];
+  readonly patches: readonly KustomizePatch[];
   /** Overlays before their bases. */
   readonly kustomizations: readonly Document[];
 }
@@ -41,7 +41,7 @@ function align(built: Json | undefined, path: Path, start: Place): Place {
 }
 
 /** Names only gain prefixes and suffixes. A target's name may be a regular expression, which is not evaluated. */
-function mayApply({ document, target }: Patch, built: Json): boolean {
+function mayApply({ document, target }: KustomizePatch, built: Json): boolean {
   const kind = stringAt(target ?? document.value, 'kind') ?? '';
   const name = (target ? stringAt(target, 'name') : stringAt(document.value, 'metadata', 'name')) ?? '';
   const fits = (pattern: string, actual = ''): boolean => /[^\w-]/.test(pattern) || actual.includes(pattern);

@@ -6,7 +6,7 @@ import { keepText } from '../keep-text.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { SHORTEST_INFIX } from '../redaction.ts';
 import { readPlainScalar } from '../yaml/scalar.ts';
-import { type Fault, type Filled, fillTemplate, type Scope } from './template.ts';
+import { type Fault, type Filled, fillTemplate, type VariableScope } from './template.ts';
 
 /** One place before and after substitution, which may change the keys on the way to it. */
 interface Place {
@@ -18,7 +18,7 @@ const MOST_FINDINGS = 100;
 const keyOf = (path: Path): string => JSON.stringify(path);
 const isTemplate = (text: string): boolean => text.includes('${') || text.includes('$$');
 
-function problemOf(fault: Fault, scope: Scope): Omit<Problem, 'rule'> {
+function problemOf(fault: Fault, scope: VariableScope): Omit<Problem, 'rule'> {
   const toKeep =
     'To keep the text, double its dollar sign, or annotate the object kustomize.toolkit.fluxcd.io/substitute: disabled.';
   if (fault.kind === 'malformed') {
@@ -47,13 +47,13 @@ export class Substitution {
   /** Whatever was made from a secret variable. */
   readonly secrets: string[] = [];
   readonly #document: Document;
-  readonly #scope: Scope;
+  readonly #scope: VariableScope;
   /** By filled path: the key as written, and the text of a scalar that is no longer a string. */
   readonly #writtenKeys = new Map<string, string>();
   readonly #scalarTexts = new Map<string, string>();
   readonly #nulls = new Set<string>();
 
-  constructor(document: Document, scope: Scope) {
+  constructor(document: Document, scope: VariableScope) {
     this.#document = document;
     this.#scope = scope;
   }

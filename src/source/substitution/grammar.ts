@@ -1,11 +1,11 @@
 /** One `${…}`. `operator` is empty for a bare name, and `length` for `${#name}`. */
 export interface Placeholder {
   readonly name: string;
-  readonly operator: Operator;
-  readonly operands: readonly Part[];
+  readonly operator: PlaceholderOperator;
+  readonly operands: readonly TextPart[];
 }
 
-export type Part = string | Placeholder;
+export type TextPart = string | Placeholder;
 
 export interface Malformed {
   readonly problem: string;
@@ -20,15 +20,16 @@ const TRIMS = ['##', '%%', '#', '%'] as const;
 const REPLACEMENTS = ['//', '/#', '/%', '/'] as const;
 const OPERATORS = [...DEFAULTS, ...CASES, ...TRIMS, ...REPLACEMENTS, ':'] as const;
 
-export type Operator = (typeof OPERATORS)[number] | 'length' | '';
+export type PlaceholderOperator = (typeof OPERATORS)[number] | 'length' | '';
 
 const DEEPEST_NESTING = 32;
 const NAME = /[\p{L}\p{Nd}_]+/uy;
 const ESCAPES: readonly string[] = ['$$', '\\/', '\\\\'];
 
-const isAmong = (operators: readonly Operator[], operator: Operator): boolean => operators.includes(operator);
+const isAmong = (operators: readonly PlaceholderOperator[], operator: PlaceholderOperator): boolean =>
+  operators.includes(operator);
 
-export function givesDefault(operator: Operator): boolean {
+export function givesDefault(operator: PlaceholderOperator): boolean {
   return isAmong(DEFAULTS, operator);
 }
 
@@ -67,9 +68,9 @@ class Parser {
     return { name, operator, operands };
   }
 
-  operands(operator: Operator, depth: number): Part[] {
+  operands(operator: PlaceholderOperator, depth: number): TextPart[] {
     if (givesDefault(operator)) {
-      const parts: Part[] = [];
+      const parts: TextPart[] = [];
       while (this.position < this.text.length && !this.at('}')) parts.push(this.operand(depth, '}'));
       return parts;
     }
@@ -85,7 +86,7 @@ class Parser {
   }
 
   /** An operand is either text or one placeholder, never a mixture. */
-  operand(depth: number, terminators: string, escapes: readonly string[] = []): Part {
+  operand(depth: number, terminators: string, escapes: readonly string[] = []): TextPart {
     if (this.take('${')) return this.placeholder(depth + 1);
     let literal = '';
     while (this.position < this.text.length && !this.at('${')) {
@@ -105,9 +106,9 @@ class Parser {
 }
 
 /** Splits text as Flux's post-build substitution does: `$$` is a dollar, and `$name` is only text. */
-export function parseTemplate(text: string): readonly Part[] | Malformed {
+export function parseTemplate(text: string): readonly TextPart[] | Malformed {
   const parser = new Parser(text);
-  const parts: Part[] = [];
+  const parts: TextPart[] = [];
   const marks = /\$[${]/g;
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
     const escaped = mark[0] === '$$';

@@ -6,7 +6,7 @@ import { type Budget, LimitExceeded, limitFinding } from '../budget.ts';
 import { type Document, type Reading, sourceOf } from '../document.ts';
 import { Substitution } from './document.ts';
 import { derivedSecretsOf } from './secrets.ts';
-import type { Scope } from './template.ts';
+import type { VariableScope } from './template.ts';
 import { isVariableName, NAME_RULE, usableValues, type Variables } from './variables.ts';
 
 export { maskSecrets } from './secrets.ts';
@@ -33,7 +33,7 @@ function badName(name: string): Finding {
  * A document with a fault is left out, so that its unfilled fields cause no further findings.
  */
 export function substitute(documents: readonly Document[], variables: Variables, budget: Budget): Reading {
-  const scope: Scope = {
+  const scope: VariableScope = {
     values: usableValues(variables),
     secretNames: new Set(variables.secret),
     spend: (characters) => budget.spend('bytes', characters),

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { matchingPrefixes } from './glob.ts';
-import type { Operator } from './grammar.ts';
+import type { PlaceholderOperator } from './grammar.ts';
 
 /** Why an operator has no result. It never quotes the value, which may be secret. */
 export interface Inapplicable {
@@ -50,7 +50,7 @@ const orDefault: Operation = (value, operands) => value || operands.join('');
 const unchanged: Operation = (value) => value;
 
 /** Where these differ from a shell's, they follow Flux. */
-export const OPERATIONS: Readonly<Record<Operator, Operation>> = {
+export const OPERATIONS: Readonly<Record<PlaceholderOperator, Operation>> = {
   '': unchanged,
   length: (value) => String(Buffer.byteLength(value)),
   '=': orDefault,
@@ -78,7 +78,7 @@ export const OPERATIONS: Readonly<Record<Operator, Operation>> = {
 };
 
 /** An upper bound on the characters that an operation visits or writes, known before it runs. */
-export function costOf(operator: Operator, value: string, operands: readonly string[]): number {
+export function costOf(operator: PlaceholderOperator, value: string, operands: readonly string[]): number {
   const size = operands.reduce((sum, operand) => sum + operand.length, 1);
   const multiplies = operator === '//' || /^[#%]/.test(operator);
   return multiplies ? (value.length + 1) * size : value.length + size;

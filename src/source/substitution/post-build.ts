@@ -1,10 +1,10 @@
 import { objectAt, scalarText } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { type Definition, type Variables, variablesFrom } from './variables.ts';
+import { type VariableDefinition, type Variables, variablesFrom } from './variables.ts';
 
-function definitionsIn(object: KubeObject): Definition[] {
+function definitionsIn(object: KubeObject): VariableDefinition[] {
   const isSecret = object.kind === 'Secret';
-  const entries = (field: string, encoding: BufferEncoding): Definition[] =>
+  const entries = (field: string, encoding: BufferEncoding): VariableDefinition[] =>
     Object.entries(objectAt(object, field) ?? {}).map(([name, text]) => ({
       name,
       value: Buffer.from(scalarText(text), encoding).toString(),

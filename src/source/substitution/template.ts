@@ -1,7 +1,7 @@
-import { givesDefault, type Part, type Placeholder, parseTemplate } from './grammar.ts';
+import { givesDefault, type Placeholder, parseTemplate, type TextPart } from './grammar.ts';
 import { costOf, OPERATIONS } from './operators.ts';
 
-export interface Scope {
+export interface VariableScope {
   readonly values: ReadonlyMap<string, string>;
   /** The names whose values must not be shown. */
   readonly secretNames: ReadonlySet<string>;
@@ -29,7 +29,7 @@ interface Piece {
   readonly isSecret: boolean;
 }
 
-function evaluatePlaceholder({ name, operator, operands }: Placeholder, scope: Scope, faults: Fault[]): Piece {
+function evaluatePlaceholder({ name, operator, operands }: Placeholder, scope: VariableScope, faults: Fault[]): Piece {
   // As in Flux, a default is evaluated even when it is not needed.
   const pieces = operands.map((operand) => evaluate(operand, scope, faults));
   const texts = pieces.map((piece) => piece.text);
@@ -43,12 +43,12 @@ function evaluatePlaceholder({ name, operator, operands }: Placeholder, scope: S
   return { text: typeof result === 'string' ? result : '', isSecret };
 }
 
-function evaluate(part: Part, scope: Scope, faults: Fault[]): Piece {
+function evaluate(part: TextPart, scope: VariableScope, faults: Fault[]): Piece {
   return typeof part === 'string' ? { text: part, isSecret: false } : evaluatePlaceholder(part, scope, faults);
 }
 
 /** Substitutes strictly, and once: a value that holds `${…}` is not expanded again. */
-export function fillTemplate(template: string, scope: Scope): Filled {
+export function fillTemplate(template: string, scope: VariableScope): Filled {
   const parts = parseTemplate(template);
   if ('problem' in parts) return { text: '', isWhole: false, secrets: [], faults: [{ kind: 'malformed', ...parts }] };
   const faults: Fault[] = [];

@@ -17,7 +17,7 @@ export interface Variables {
   readonly secret?: readonly string[];
 }
 
-export interface Definition {
+export interface VariableDefinition {
   readonly name: string;
   readonly value: string;
   readonly isSecret?: boolean;
@@ -35,7 +35,7 @@ export function usableValues({ values }: Variables): Map<string, string> {
 }
 
 /** The last definition of a name wins. */
-export function variablesFrom(definitions: readonly Definition[]): Variables {
+export function variablesFrom(definitions: readonly VariableDefinition[]): Variables {
   const last = [...new Map(definitions.map((definition) => [definition.name, definition])).values()];
   return {
     values: Object.fromEntries(last.map(({ name, value }) => [name, value])),
@@ -46,7 +46,7 @@ export function variablesFrom(definitions: readonly Definition[]): Variables {
 const ASSIGNMENT = /^\s*(?:export\s+)?([^\s:=]+)\s*=(.*)$/s;
 const isBlankOrComment = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
-function fromEnvLines(lines: readonly string[], file: string): Definition[] {
+function fromEnvLines(lines: readonly string[], file: string): VariableDefinition[] {
   return lines.flatMap((line, index) => {
     if (isBlankOrComment(line)) return [];
     const [, name, rest = ''] = ASSIGNMENT.exec(line) ?? [];
@@ -58,7 +58,7 @@ function fromEnvLines(lines: readonly string[], file: string): Definition[] {
   });
 }
 
-function membersAt(document: Document, path: Path): Definition[] {
+function membersAt(document: Document, path: Path): VariableDefinition[] {
   return Object.entries(objectAt(document.value, ...path) ?? {}).map(([name, value]) => {
     if (typeof value !== 'object' || value === null) return { name, value: textAt(document, [...path, name]) };
     throw new UsageError(
@@ -67,7 +67,7 @@ function membersAt(document: Document, path: Path): Definition[] {
   });
 }
 
-function fromDocument(document: Document): Definition[] {
+function fromDocument(document: Document): VariableDefinition[] {
   const { value } = document;
   const refuse = (reason: string): UsageError => new UsageError(`${formatLocation(sourceOf(document))}: ${reason}`);
   if (!isObject(value)) throw refuse('variables are NAME=VALUE lines, a map, a ConfigMap or a Secret.');
@@ -97,7 +97,7 @@ function contentOf(file: string): Buffer {
 }
 
 /** The content tells the format, since a pipe has no extension. */
-function fromFile(file: string): Definition[] {
+function fromFile(file: string): VariableDefinition[] {
   const text = decodeText(contentOf(file), file);
   if (typeof text !== 'string') throw unusable(text);
   const lines = text.split('\n');
@@ -114,7 +114,7 @@ export function variablesFromOptions(
   files: readonly string[],
   assignments: readonly (readonly [string, string])[],
 ): Variables {
-  const definitions: Definition[] = [
+  const definitions: VariableDefinition[] = [
     ...files.flatMap(fromFile),
     ...assignments.map(([name, value]) => ({ name, value })),
   ];

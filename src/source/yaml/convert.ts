@@ -2,7 +2,7 @@ import { EVENT_ID, type ScalarEvent } from 'js-yaml';
 import { isList, isObject, type Json, setMember } from '../../kube/json.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { type Budget, LIMITS, LimitExceeded } from '../budget.ts';
-import { type Cursor, isPlain, type Node } from './cursor.ts';
+import { type Cursor, isPlain, type YamlNode } from './cursor.ts';
 import { TOO_DEEP } from './events.ts';
 import type { YamlFault } from './fault.ts';
 import { readPlainScalar } from './scalar.ts';
@@ -34,7 +34,7 @@ export class Converter {
     this.#budget = budget;
   }
 
-  convert(node: Node | undefined, depth = 0): Json {
+  convert(node: YamlNode | undefined, depth = 0): Json {
     if (node === undefined) return null;
     const anchor = this.#cursor.anchor(node);
     if (node.type === EVENT_ID.ALIAS) return this.#alias(anchor, depth);
@@ -59,7 +59,7 @@ export class Converter {
     if (depth > this.#deepest) this.#deepest = depth;
   }
 
-  #content(node: Node, depth: number): Json {
+  #content(node: YamlNode, depth: number): Json {
     this.#nodes++;
     if (node.type === EVENT_ID.SCALAR) return this.#scalar(node);
     this.#reach(depth + 1);
@@ -97,12 +97,12 @@ export class Converter {
     return anchored.value;
   }
 
-  #keyText(key: Node): string | undefined {
+  #keyText(key: YamlNode): string | undefined {
     if (key.type === EVENT_ID.SCALAR) return this.#cursor.text(key);
     return key.type === EVENT_ID.ALIAS ? this.#anchors.get(this.#cursor.anchor(key))?.text : undefined;
   }
 
-  #key(key: Node, depth: number): string | undefined {
+  #key(key: YamlNode, depth: number): string | undefined {
     const { offset } = this.#cursor;
     const name = this.#keyText(key);
     if (key.type === EVENT_ID.SCALAR && key.anchorStart < 0) this.#bytes += name?.length ?? 0;

@@ -10,7 +10,7 @@ import {
 import type { Parsed } from './events.ts';
 
 /** The start of a value. The members of a map or list follow it. */
-export type Node = ScalarEvent | AliasEvent | MappingEvent | SequenceEvent;
+export type YamlNode = ScalarEvent | AliasEvent | MappingEvent | SequenceEvent;
 
 /** Walks the events of a text from first to last. */
 export class Cursor {
@@ -28,7 +28,7 @@ export class Cursor {
   }
 
   /** The next member of the open map, list or document, or undefined at its end. */
-  next(): Node | undefined {
+  next(): YamlNode | undefined {
     const event = this.#parsed.events[this.#index++];
     if (event === undefined || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
     this.#offset = Math.max(this.#offset, startOf(event));
@@ -36,7 +36,7 @@ export class Cursor {
   }
 
   /** The root of the next document. */
-  nextDocument(): Node | undefined {
+  nextDocument(): YamlNode | undefined {
     const { events } = this.#parsed;
     while (this.#index < events.length && events[this.#index++]?.type !== EVENT_ID.DOCUMENT);
     return this.next();
@@ -47,7 +47,7 @@ export class Cursor {
   }
 
   /** The anchor that a node defines, or that an alias names. */
-  anchor({ anchorStart, anchorEnd }: Node): string | undefined {
+  anchor({ anchorStart, anchorEnd }: YamlNode): string | undefined {
     return anchorStart < 0 ? undefined : this.#parsed.text.slice(anchorStart, anchorEnd);
   }
 
@@ -55,7 +55,7 @@ export class Cursor {
     return tagStart < 0 ? undefined : this.#parsed.text.slice(tagStart, tagEnd);
   }
 
-  isMergeKey(node: Node): boolean {
+  isMergeKey(node: YamlNode): boolean {
     return (
       node.type === EVENT_ID.SCALAR &&
       node.valueEnd - node.valueStart === 2 &&
@@ -70,7 +70,7 @@ export function isPlain(scalar: ScalarEvent): boolean {
 }
 
 /** The parser's offsets leave out an opening quote and the `*` of an alias. */
-function startOf(node: Node): number {
+function startOf(node: YamlNode): number {
   if (node.type === EVENT_ID.ALIAS) return node.anchorStart - 1;
   if (node.type !== EVENT_ID.SCALAR) return node.start;
   const isQuoted = node.style === SCALAR_STYLE.SINGLE_QUOTED || node.style === SCALAR_STYLE.DOUBLE_QUOTED;

@@ -1,6 +1,6 @@
 import { EVENT_ID, SCALAR_STYLE } from 'js-yaml';
 import type { Position } from '../document.ts';
-import { Cursor, isPlain, type Node } from './cursor.ts';
+import { Cursor, isPlain, type YamlNode } from './cursor.ts';
 import { readEvents } from './events.ts';
 
 /** Where each part of a document is. Built only when something has to be located. */
@@ -27,7 +27,7 @@ class Outliner {
     this.#cursor = cursor;
   }
 
-  outline(node: Node | undefined, keyOffset?: number): Outline {
+  outline(node: YamlNode | undefined, keyOffset?: number): Outline {
     const anchor = node && this.#cursor.anchor(node);
     if (!node || node.type === EVENT_ID.ALIAS)
       return { offset: this.#cursor.offset, ...this.#anchors.get(anchor), keyOffset };
@@ -36,7 +36,7 @@ class Outliner {
     return outline;
   }
 
-  #content(node: Node, keyOffset: number | undefined): Outline {
+  #content(node: YamlNode, keyOffset: number | undefined): Outline {
     const { offset } = this.#cursor;
     if (node.type !== EVENT_ID.SCALAR) {
       return {

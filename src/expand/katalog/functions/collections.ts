@@ -40,7 +40,7 @@ export function collectionFunctions(): FunctionTable {
   return {
     listHas: {
       arity: 2,
-      call: ([items, wanted], charge) => list(items, charge).some((item) => areEqual(item, whole(wanted, charge))),
+      call: ([items, wanted], spend) => list(items, spend).some((item) => areEqual(item, whole(wanted, spend))),
     },
     listGet: fixed([anything, integer], itemAt),
     listLen: fixed([anything], (items) => (isSlice(items) ? lengthOf(items) : 0n)),

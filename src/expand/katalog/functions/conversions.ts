@@ -58,11 +58,11 @@ export function decodeJson(source: string): Value {
   return fromJson(json);
 }
 
-const decoded: Parameter<Value> = (value, charge) =>
-  typeof value === 'string' ? decodeJson(characters(value, charge)) : value;
+const decoded: Parameter<Value> = (value, spend) =>
+  typeof value === 'string' ? decodeJson(characters(value, spend)) : value;
 
-const numeric: Parameter<bigint | number> = (value, charge) => {
-  const result = typeof value === 'boolean' || isNil(value) ? BigInt(value ?? false) : number(value, charge);
+const numeric: Parameter<bigint | number> = (value, spend) => {
+  const result = typeof value === 'boolean' || isNil(value) ? BigInt(value ?? false) : number(value, spend);
   return Number.isFinite(Number(result)) ? result : fail('the number is too large');
 };
 

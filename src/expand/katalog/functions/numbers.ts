@@ -2,9 +2,9 @@ import { addQuantities, formatQuantity, parseQuantity, type Quantity } from '../
 import { fail } from '../../../template/failure.ts';
 import { type FunctionTable, fixed, number, type Parameter, text } from '../../../template/signature.ts';
 
-const real: Parameter<number> = (value, charge) => Number(number(value, charge));
-const quantity: Parameter<Quantity> = (value, charge) =>
-  parseQuantity(text(value, charge)) ?? fail('this is not a quantity');
+const real: Parameter<number> = (value, spend) => Number(number(value, spend));
+const quantity: Parameter<Quantity> = (value, spend) =>
+  parseQuantity(text(value, spend)) ?? fail('this is not a quantity');
 
 function narrowed(result: number): bigint | number {
   if (!Number.isFinite(result)) fail('the result is not a finite number');

@@ -5,7 +5,7 @@ import { closestWord, quoteValue } from '../../../report/wording.ts';
 import { BUILDERS } from '../build/index.ts';
 import { builtInProfile } from '../built-in-profiles.ts';
 import { comparisonsOf, conditionsOf, operandFault } from '../comparisons.ts';
-import type { Declaration, Entry, Recipe } from '../model.ts';
+import type { Declaration, Recipe, ResourceEntry } from '../model.ts';
 import { isStated, isTemplate, keyOf, keysOf, type Part, partAt, partsIn, textIn } from '../part.ts';
 import { PROFILE_SLOTS, type ProfileSlot, unknownProfile } from '../profile-slots.ts';
 import { type Checking, checkInput, checkTemplates } from './check-templates.ts';
@@ -56,7 +56,7 @@ function checkSlot(checking: Checking, entry: Part, { profileClass, reference, e
   }
 }
 
-function checkEntry(checking: Checking, entry: Entry): void {
+function checkEntry(checking: Checking, entry: ResourceEntry): void {
   const { part, list, inputs } = entry;
   checkTemplates(checking, part, inputs);
   if (!conforms(checking, part, ENTRY_SCHEMAS[list], true)) return;

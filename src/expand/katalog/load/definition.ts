@@ -2,10 +2,10 @@ import { readBoolean } from '../../../api/katalog/scalars.ts';
 import type { Definition } from '../model.ts';
 import { isStated, type Part, partAt, partsIn, textIn } from '../part.ts';
 import { type Loading, withIncluded } from './loading.ts';
-import type { Import, Importer } from './motifs.ts';
+import type { Importer, MotifImport } from './motifs.ts';
 import { joinRecipes, operatorWorkIn, recipeOf, recipeOfMotif } from './recipe.ts';
 
-export type Behaviour = Omit<Definition, 'type' | 'library'> & { readonly imports: readonly Import[] };
+export type Behaviour = Omit<Definition, 'type' | 'library'> & { readonly imports: readonly MotifImport[] };
 
 /**
  * Orkestra has moved each setting between these blocks, and a setting means the same in any of them.

@@ -12,13 +12,13 @@ import { parseValue } from '../../../source/parse-manifest.ts';
 import { findingAbout, isTemplate, type Part, partAt, textIn, wholePart } from '../part.ts';
 
 /** What a Katalog can refer to by name. */
-export interface Surroundings {
+export interface LoadContext {
   /** Motifs and Katalogs, those that take precedence first. */
   readonly importable: readonly Manifest[];
   readonly crdOf: (type: GroupKind) => Manifest | undefined;
 }
 
-export interface Loading extends Surroundings {
+export interface Loading extends LoadContext {
   readonly budget: Budget;
   readonly findings: Finding[];
 }

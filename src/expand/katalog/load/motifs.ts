@@ -10,7 +10,7 @@ import type { Input, Inputs } from '../model.ts';
 import { describePlace, keyOf, type Part, partAt, partsIn, textIn, wholePart } from '../part.ts';
 import { conforms, isRemote, type Loading, readReferenced, report, reportInvalid } from './loading.ts';
 
-export interface Import {
+export interface MotifImport {
   /** The same object for each import of one Motif. */
   readonly motif: Part;
   readonly inputs: Inputs;
@@ -105,7 +105,7 @@ function bind(loading: Loading, declaration: Part, motif: Part): Inputs {
   return inputs;
 }
 
-export type Importer = (declarations: readonly Part[], takesKatalogs?: boolean) => Import[];
+export type Importer = (declarations: readonly Part[], takesKatalogs?: boolean) => MotifImport[];
 
 /** Resolves the imports of one Katalog. Another Katalog can lend it profiles and notes, as a Motif does. */
 export function importer(loading: Loading, onFailure: () => void): Importer {

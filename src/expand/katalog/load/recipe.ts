@@ -1,6 +1,6 @@
 import { OPERATOR_WORK } from '../../../api/katalog/documents.ts';
 import { INERT_LISTS, LIST_NAMES } from '../../../api/katalog/resources.ts';
-import type { Declaration, Entry, Inputs, Recipe } from '../model.ts';
+import type { Declaration, Inputs, Recipe, ResourceEntry } from '../model.ts';
 import { isStated, keyOf, type Part, partAt, partsIn } from '../part.ts';
 import { type Loading, reportInvalid, withIncluded } from './loading.ts';
 
@@ -18,7 +18,7 @@ export function operatorWorkIn(blocks: readonly Part[]): Part[] {
     .filter(({ value }) => isStated(value));
 }
 
-function entriesOf(loading: Loading, block: Part, hook: Entry['hook'], inputs?: Inputs): Entry[] {
+function entriesOf(loading: Loading, block: Part, hook: ResourceEntry['hook'], inputs?: Inputs): ResourceEntry[] {
   for (const list of INERT_LISTS.map((name) => partAt(block, name)).filter(({ value }) => isStated(value))) {
     const message = `Orkestra accepts ${keyOf(list)} here, but defines no fields for it and makes nothing of it.`;
     reportInvalid(loading, list, message, 'Write the whole object under custom, or remove the list.');

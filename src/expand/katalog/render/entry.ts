@@ -4,27 +4,27 @@ import { refOf } from '../../../kube/object.ts';
 import type { Resource } from '../../../source/resource.ts';
 import { isMap, isSlice, sortedEntries, textOf, type Value } from '../../../template/values.ts';
 import { tlsSecretName } from '../build/network.ts';
-import type { Entry } from '../model.ts';
+import type { ResourceEntry } from '../model.ts';
 import { isStated, isTemplate, keysOf, partAt, textIn } from '../part.ts';
 import { unknownProfile } from '../profile-slots.ts';
-import { allOf, passes, type Verdict } from './conditions.ts';
+import { allOf, type ConditionResult, passes } from './conditions.ts';
 import { renderEntry, renderText } from './fields.ts';
 import { describePart, expectObject, fieldBehind, findingFor, type Instance, reportFailure } from './instance.ts';
 import { buildObjects, metadataPath, refsOf, reportField } from './objects.ts';
 import type { Pass } from './origin.ts';
 import { applyProfiles, type Profiled } from './profiles.ts';
-import { attempt, PlacedFailure, type Scope } from './scope.ts';
+import { attempt, PlacedFailure, type TemplateScope } from './scope.ts';
 import { checkNamespace } from './validate.ts';
 
 const COPIES = ['fromSecret', 'fromConfigMap', 'fromNetworkPolicy', 'fromResourceQuota', 'fromLimitRange'];
 
 interface Iteration {
-  readonly scope: Scope;
+  readonly scope: TemplateScope;
   readonly variables?: ReadonlyMap<string, Path>;
 }
 
 /** A template as the field gives either the collection itself, or a path to it. */
-function collectionOf(instance: Instance, scope: Scope, { part, inputs }: Entry): [Value, Path] {
+function collectionOf(instance: Instance, scope: TemplateScope, { part, inputs }: ResourceEntry): [Value, Path] {
   const field = partAt(part, 'forEach', 'field');
   const given = scope.value(field);
   if (isTemplate(field.value) && typeof given !== 'string')
@@ -32,7 +32,7 @@ function collectionOf(instance: Instance, scope: Scope, { part, inputs }: Entry)
   return [scope.lookUp(textOf(given), field), keysOf(textOf(given))];
 }
 
-function reportScalar(instance: Instance, { part, list }: Entry, field: Path): void {
+function reportScalar(instance: Instance, { part, list }: ResourceEntry, field: Path): void {
   const name = formatPath(field) || 'its field';
   const problem = {
     rule: 'katalog.warned',
@@ -42,7 +42,7 @@ function reportScalar(instance: Instance, { part, list }: Entry, field: Path): v
   instance.findings.push(findingFor(instance, partAt(part, 'forEach'), problem, field));
 }
 
-function iterationsOf(instance: Instance, scope: Scope, entry: Entry): Iteration[] {
+function iterationsOf(instance: Instance, scope: TemplateScope, entry: ResourceEntry): Iteration[] {
   if (partAt(entry.part, 'forEach').value === undefined) return [{ scope }];
   const [collection, path] = collectionOf(instance, scope, entry);
   const names = ['item', textIn(entry.part, 'forEach', 'as') || 'item'];
@@ -59,7 +59,7 @@ function iterationsOf(instance: Instance, scope: Scope, entry: Entry): Iteration
 }
 
 /** The first field that asks for what only an operator can do. */
-function runtimeNeed({ part, list }: Entry, fields: JsonObject): PlacedFailure | undefined {
+function runtimeNeed({ part, list }: ResourceEntry, fields: JsonObject): PlacedFailure | undefined {
   const need = (key: string, what: string): PlacedFailure =>
     new PlacedFailure('runtime', `${what} (${key})`, partAt(part, key));
   if (list === 'custom') return undefined;
@@ -73,7 +73,7 @@ function runtimeNeed({ part, list }: Entry, fields: JsonObject): PlacedFailure |
 }
 
 /** Without a name there is nothing that could supply the object, so the finding is about the resource. */
-function reportNeed(pass: Pass, scope: Scope, fields: JsonObject, need: PlacedFailure): void {
+function reportNeed(pass: Pass, scope: TemplateScope, fields: JsonObject, need: PlacedFailure): void {
   const { instance, entry } = pass;
   const identity = [
     ['toNamespaces'],
@@ -112,7 +112,12 @@ function expectCertificate(pass: Pass, fields: JsonObject, { object }: Resource)
   expectObject(instance, { apiVersion: 'v1', kind: 'Secret', namespace: object.metadata.namespace, name }, need);
 }
 
-function renderOnce(instance: Instance, entry: Entry, { scope, variables }: Iteration, outer: Verdict): Resource[] {
+function renderOnce(
+  instance: Instance,
+  entry: ResourceEntry,
+  { scope, variables }: Iteration,
+  outer: ConditionResult,
+): Resource[] {
   const verdict = allOf([outer, passes(scope, entry.part)]);
   if (verdict === false) return [];
   const failures: PlacedFailure[] = [];
@@ -150,7 +155,12 @@ function checkPlacement(pass: Pass, resource: Resource): void {
 }
 
 /** `gate` is the verdict of the conditions on the resource as a whole. */
-export function renderObjects(instance: Instance, root: Scope, entry: Entry, gate: Verdict): Resource[] {
+export function renderObjects(
+  instance: Instance,
+  root: TemplateScope,
+  entry: ResourceEntry,
+  gate: ConditionResult,
+): Resource[] {
   const scope = root.withInputs(entry.inputs);
   const outer = allOf([gate, passes(scope, entry.block)]);
   if (outer === false) return [];

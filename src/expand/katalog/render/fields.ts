@@ -3,14 +3,14 @@ import { isList, isObject, type Json, type JsonObject, type Path, setMember, val
 import { subDocument, withValue } from '../../../source/document.ts';
 import { keepText } from '../../../source/keep-text.ts';
 import { isSlice, textOf, toJson } from '../../../template/values.ts';
-import type { Entry } from '../model.ts';
+import type { ResourceEntry } from '../model.ts';
 import { isTemplate, keyOf, type Part, partAt, partsIn } from '../part.ts';
-import { attempt, PlacedFailure, type Scope } from './scope.ts';
+import { attempt, PlacedFailure, type TemplateScope } from './scope.ts';
 import { typedValue } from './typed.ts';
 
 /** Renders the templates in a part, and collects their failures rather than stop at the first. */
 export interface Rendering {
-  readonly scope: Scope;
+  readonly scope: TemplateScope;
   readonly failures: PlacedFailure[];
 }
 
@@ -33,7 +33,7 @@ function mapped(part: Part, render: (child: Part) => Json | undefined): Json {
 
 export function renderText(rendering: Rendering, part: Part): Json | undefined {
   const { value } = part;
-  rendering.scope.charge(1);
+  rendering.scope.spend(1);
   if (isObject(value) || isList(value)) return mapped(part, (child) => renderText(rendering, child));
   return isTemplate(value) ? caught(rendering, () => rendering.scope.text(part), '') : value;
 }
@@ -57,7 +57,7 @@ function shapeOf(entry: Part): Json {
 function renderTyped(rendering: Rendering, part: Part, shape: Json | undefined): Json | undefined {
   const { value, path } = part;
   const { scope } = rendering;
-  scope.charge(1);
+  scope.spend(1);
   if (isObject(value) || isList(value)) {
     return mapped(part, (child) => renderTyped(rendering, child, valueAt(shape, ...child.path.slice(path.length))));
   }
@@ -72,7 +72,7 @@ function renderNamespaces(rendering: Rendering, list: Part): string[] {
 }
 
 /** The fields of an entry, without those that control whether it is rendered. */
-export function renderEntry(rendering: Rendering, { part, list }: Entry): JsonObject {
+export function renderEntry(rendering: Rendering, { part, list }: ResourceEntry): JsonObject {
   const fields: Record<string, Json | undefined> = {};
   for (const field of partsIn(part)) {
     const key = keyOf(field);

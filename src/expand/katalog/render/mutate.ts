@@ -5,7 +5,7 @@ import type { Declaration } from '../model.ts';
 import { keyOf, keysOf, type Part, partAt, partsIn, textIn } from '../part.ts';
 import { passes } from './conditions.ts';
 import { type Instance, reportFailure } from './instance.ts';
-import { attempt, PlacedFailure, placing, type Scope } from './scope.ts';
+import { attempt, PlacedFailure, placing, type TemplateScope } from './scope.ts';
 import { typedValue } from './typed.ts';
 
 interface Change {
@@ -14,13 +14,13 @@ interface Change {
   readonly part: Part;
 }
 
-function withMember(scope: Scope, map: Value, [key = '', ...rest]: readonly string[], value: Value): ValueMap {
+function withMember(scope: TemplateScope, map: Value, [key = '', ...rest]: readonly string[], value: Value): ValueMap {
   const copy = new Map(isMap(map) ? map : []);
-  scope.charge(1 + copy.size);
+  scope.spend(1 + copy.size);
   return copy.set(key, rest.length === 0 ? value : withMember(scope, copy.get(key), rest, value));
 }
 
-function changed(scope: Scope, { keys, value, part }: Change): Scope {
+function changed(scope: TemplateScope, { keys, value, part }: Change): TemplateScope {
   placing(part, () => checkDepth(keys.length));
   return scope.replaced(withMember(scope, scope.data, keys, value));
 }
@@ -34,13 +34,13 @@ function converted(text: string, type: string, part: Part): Value {
   throw new PlacedFailure('evaluation', `its result is not of the type ${type}`, part);
 }
 
-function normalization(scope: Scope, block: Part, part: Part): Change | undefined {
+function normalization(scope: TemplateScope, block: Part, part: Part): Change | undefined {
   const type = textIn(block, 'types', keyOf(part)).toLowerCase();
   const value = type ? converted(scope.text(part), type, part) : (typedValue(scope, part) ?? '');
   return type && textOf(value) === '' ? undefined : { keys: ['spec', ...keysOf(keyOf(part))], value, part };
 }
 
-function mutation(scope: Scope, rule: Part): Change | undefined {
+function mutation(scope: TemplateScope, rule: Part): Change | undefined {
   const verdict = passes(scope, rule);
   if (verdict instanceof PlacedFailure) throw verdict;
   if (!verdict) return undefined;
@@ -54,10 +54,10 @@ function mutation(scope: Scope, rule: Part): Change | undefined {
 
 function applied(
   instance: Instance,
-  scope: Scope,
+  scope: TemplateScope,
   decide: () => Change | undefined,
   { inputs }: Partial<Declaration> = {},
-): Scope {
+): TemplateScope {
   const next = attempt(() => {
     const change = decide();
     return change ? changed(scope, change) : scope;
@@ -68,7 +68,7 @@ function applied(
 }
 
 /** Every template reads the resource as it was written, so their order does not matter. */
-export function normalize(instance: Instance, written: Scope): Scope {
+export function normalize(instance: Instance, written: TemplateScope): TemplateScope {
   let scope = written;
   for (const block of instance.definition.normalizers) {
     for (const part of partsIn(block, 'spec'))
@@ -78,7 +78,7 @@ export function normalize(instance: Instance, written: Scope): Scope {
 }
 
 /** Each rule sees what the ones before it set. */
-export function mutate(instance: Instance, normalized: Scope): Scope {
+export function mutate(instance: Instance, normalized: TemplateScope): TemplateScope {
   return instance.definition.mutations.reduce(
     (scope, rule) => applied(instance, scope, () => mutation(scope.withInputs(rule.inputs), rule.part), rule),
     normalized,

@@ -2,7 +2,7 @@ import { formatPath, type Path, startsWithPath, valueAt } from '../../../kube/js
 import type { Origin } from '../../../source/resource.ts';
 import { OWNER_LABEL } from '../build/builder.ts';
 import { type Draft, traceOf } from '../build/draft.ts';
-import type { Entry } from '../model.ts';
+import type { ResourceEntry } from '../model.ts';
 import { describePlace, type Part } from '../part.ts';
 import { nearestPart } from './fields.ts';
 import { fieldBehind, type Instance } from './instance.ts';
@@ -12,7 +12,7 @@ import type { Bindings } from './reads.ts';
 /** One rendering of an entry: once in all, or once for each item of its `forEach`. */
 export interface Pass extends Omit<Bindings, 'library'> {
   readonly instance: Instance;
-  readonly entry: Entry;
+  readonly entry: ResourceEntry;
   readonly supplied: readonly Supplied[];
 }
 

@@ -9,7 +9,7 @@ import {
   withValueAt,
 } from '../../../kube/json.ts';
 import { builtInProfile } from '../built-in-profiles.ts';
-import type { Entry, Profiles } from '../model.ts';
+import type { Profiles, ResourceEntry } from '../model.ts';
 import { type Part, partAt } from '../part.ts';
 import { PROFILE_SLOTS, type ProfileSlot } from '../profile-slots.ts';
 import { type Rendering, renderText } from './fields.ts';
@@ -57,7 +57,12 @@ function pathsOf(body: Json | undefined): Path[] {
 }
 
 /** The Katalog's own profiles and its Motifs' come before the built-in ones. */
-export function applyProfiles(rendering: Rendering, entry: Entry, rendered: JsonObject, profiles: Profiles): Profiled {
+export function applyProfiles(
+  rendering: Rendering,
+  entry: ResourceEntry,
+  rendered: JsonObject,
+  profiles: Profiles,
+): Profiled {
   let fields = rendered;
   const supplied: Supplied[] = [];
   const unknown: Profiled['unknown'][number][] = [];

@@ -11,17 +11,17 @@ import { findingIn, type Manifest, sourceOf } from '../../../source/document.ts'
 import type { Resource } from '../../../source/resource.ts';
 import { isNil, memberAt, type ValueMap } from '../../../template/values.ts';
 import type { Expansion } from '../../expander.ts';
-import type { Definition, Entry } from '../model.ts';
+import type { Definition, ResourceEntry } from '../model.ts';
 import { describePlace, keyOf, textIn } from '../part.ts';
-import { allOf, passes, type Verdict } from './conditions.ts';
+import { allOf, type ConditionResult, passes } from './conditions.ts';
 import { renderObjects } from './entry.ts';
 import { describePart, findingFor, type Instance, reportFailure, reportRuntimeOnly } from './instance.ts';
 import { narrowServices, withoutScaledReplicas } from './link.ts';
 import { mutate, normalize } from './mutate.ts';
-import { attempt, PlacedFailure, placing, Scope } from './scope.ts';
+import { attempt, PlacedFailure, placing, TemplateScope } from './scope.ts';
 import { checkNamespace, validate } from './validate.ts';
 
-export interface Placement {
+export interface RenderTarget {
   /** The destination. */
   readonly namespace: string;
   readonly budget: Budget;
@@ -63,13 +63,13 @@ function stands({ type, path }: SchemaProblem, mutated: ValueMap): boolean {
 }
 
 /** Defaults, normalizes, mutates and validates. Gives nothing for a resource that its CRD refuses. */
-function admit(instance: Instance, object: KubeObject): Scope | undefined {
+function admit(instance: Instance, object: KubeObject): TemplateScope | undefined {
   const { part, type, library, validatesFirst } = instance.definition;
   const { defaulted, problems } = type.crd
     ? checkCustomResource(type.crd.value, object)
     : { defaulted: object, problems: [] };
   // Defaults, or the Katalog that generated it, can nest a resource deeper than a file may.
-  const written = attempt(() => placing(part, () => Scope.of(defaulted, library, instance.budget)));
+  const written = attempt(() => placing(part, () => TemplateScope.of(defaulted, library, instance.budget)));
   if (written instanceof PlacedFailure) {
     reportFailure(instance, written);
     return undefined;
@@ -83,7 +83,7 @@ function admit(instance: Instance, object: KubeObject): Scope | undefined {
   return refusals.length === 0 ? mutated : undefined;
 }
 
-function gateOf(instance: Instance, scope: Scope): Verdict {
+function gateOf(instance: Instance, scope: TemplateScope): ConditionResult {
   const { gates } = instance.definition;
   const verdicts = gates.map((gate) => passes(scope, gate));
   const closed = gates[verdicts.indexOf(false)];
@@ -98,7 +98,7 @@ function gateOf(instance: Instance, scope: Scope): Verdict {
   return allOf(verdicts);
 }
 
-function reportDuplicate(instance: Instance, resource: Resource, first: Entry, second: Entry): void {
+function reportDuplicate(instance: Instance, resource: Resource, first: ResourceEntry, second: ResourceEntry): void {
   const isLoop = first === second;
   const problem = {
     rule: 'output.duplicate',
@@ -112,9 +112,9 @@ function reportDuplicate(instance: Instance, resource: Resource, first: Entry, s
 }
 
 /** Of an object that both hooks declare, `onReconcile` has the last word. */
-function renderHooks(instance: Instance, scope: Scope): Resource[] {
+function renderHooks(instance: Instance, scope: TemplateScope): Resource[] {
   const gate = gateOf(instance, scope);
-  const made = new Map<string, { readonly entry: Entry; readonly resource: Resource }>();
+  const made = new Map<string, { readonly entry: ResourceEntry; readonly resource: Resource }>();
   for (const hook of ['onCreate', 'onReconcile']) {
     for (const entry of instance.definition.entries.filter((it) => it.hook === hook)) {
       for (const resource of renderObjects(instance, scope, entry, gate)) {
@@ -136,7 +136,11 @@ function reportNoLists(instance: Instance): void {
   instance.findings.push(findingFor(instance, definition.part, { rule: 'katalog.warned', message, remedy }));
 }
 
-export function expandResource(manifest: Manifest, definition: Definition, placement: Placement): Required<Expansion> {
+export function expandResource(
+  manifest: Manifest,
+  definition: Definition,
+  placement: RenderTarget,
+): Required<Expansion> {
   const object = placed(manifest, definition, placement.namespace);
   const namespace = object.metadata.namespace ?? placement.namespace;
   const instance: Instance = {

@@ -1,8 +1,8 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import type { Budget } from '../../../source/budget.ts';
-import { type Environment, evaluatePipeline, executeTemplate, NO_VALUE } from '../../../template/evaluator.ts';
-import { type Charge, type FailureKind, needsRuntime, TemplateFailure } from '../../../template/failure.ts';
+import { evaluatePipeline, executeTemplate, NO_VALUE, type TemplateEnvironment } from '../../../template/evaluator.ts';
+import { type FailureKind, needsRuntime, type Spend, TemplateFailure } from '../../../template/failure.ts';
 import { parseTemplate } from '../../../template/parser.ts';
 import type { TemplateFunction } from '../../../template/signature.ts';
 import { solePipeline, type Template } from '../../../template/syntax.ts';
@@ -77,41 +77,41 @@ function cleaned(output: string): string {
 }
 
 /** Evaluates a Katalog's templates for one resource. Results are values, and are never evaluated again. */
-export class Scope {
+export class TemplateScope {
   readonly data: ValueMap;
-  readonly charge: Charge;
+  readonly spend: Spend;
   readonly #library: Library;
   readonly #budget: Budget;
   /** The scope of the resource alone, which notes and the bindings of inputs see. */
-  readonly #root: Scope;
-  readonly #environment: Environment;
+  readonly #root: TemplateScope;
+  readonly #environment: TemplateEnvironment;
   readonly #notes = new Map<string, Value>();
-  readonly #imports = new Map<Inputs, Scope>();
+  readonly #imports = new Map<Inputs, TemplateScope>();
 
-  private constructor(data: ValueMap, library: Library, budget: Budget, root?: Scope) {
+  private constructor(data: ValueMap, library: Library, budget: Budget, root?: TemplateScope) {
     this.data = data;
-    this.charge = (steps) => budget.spend('steps', steps);
+    this.spend = (steps) => budget.spend('steps', steps);
     this.#library = library;
     this.#budget = budget;
     this.#root = root ?? this;
     const nesting = root ? root.#environment.nesting : { depth: 0 };
-    this.#environment = { charge: this.charge, nesting, functionNamed: (name) => this.#functionNamed(name) };
+    this.#environment = { spend: this.spend, nesting, functionNamed: (name) => this.#functionNamed(name) };
   }
 
-  static of(resource: KubeObject, library: Library, budget: Budget): Scope {
+  static of(resource: KubeObject, library: Library, budget: Budget): TemplateScope {
     // A resource without a spec is one whose fields are all unset.
     const members = fromJson({ ...resource, spec: resource.spec ?? {} });
-    return new Scope(dataOf(isMap(members) ? members : new Map()), library, budget);
+    return new TemplateScope(dataOf(isMap(members) ? members : new Map()), library, budget);
   }
 
   /** For the resource after a change to it. */
-  replaced(data: ValueMap): Scope {
-    return new Scope(dataOf(data), this.#library, this.#budget);
+  replaced(data: ValueMap): TemplateScope {
+    return new TemplateScope(dataOf(data), this.#library, this.#budget);
   }
 
-  with(members: Iterable<readonly [string, Value]>): Scope {
-    this.charge(this.data.size);
-    return new Scope(
+  with(members: Iterable<readonly [string, Value]>): TemplateScope {
+    this.spend(this.data.size);
+    return new TemplateScope(
       withoutLive(new Map([...this.data, ...members]), LIVE_DATA, ''),
       this.#library,
       this.#budget,
@@ -120,7 +120,7 @@ export class Scope {
   }
 
   /** An input that cannot be evaluated fails only what reads it. */
-  withInputs(inputs: Inputs | undefined): Scope {
+  withInputs(inputs: Inputs | undefined): TemplateScope {
     if (!inputs) return this;
     const known = this.#imports.get(inputs);
     if (known) return known;
@@ -185,7 +185,7 @@ export class Scope {
     const pipeline = template && solePipeline(template);
     if (!template || !pipeline) return this.text(part);
     const value = placing(part, () => evaluatePipeline(template, pipeline, this.data, this.#environment));
-    this.charge(costOf(value));
+    this.spend(costOf(value));
     if (typeof value !== 'string') return value;
     this.#budget.spend('bytes', value.length);
     return cleaned(value);

@@ -2,7 +2,7 @@ import { functionOf, solePipeline } from '../../../template/syntax.ts';
 import { numberOf, type Value } from '../../../template/values.ts';
 import { decodeJson } from '../functions/conversions.ts';
 import { isTemplate, type Part } from '../part.ts';
-import { placing, type Scope } from './scope.ts';
+import { placing, type TemplateScope } from './scope.ts';
 
 const ENCODERS: readonly unknown[] = ['toJSON', 'toJson', 'asString'];
 
@@ -17,7 +17,7 @@ function scalarSpeltBy(text: string): Value {
  * A template's result where no schema gives its type. Text becomes a list or a map only if the template itself
  * writes JSON, so a resource's own text can never add structure. A final `toString` keeps text as text.
  */
-export function typedValue(scope: Scope, part: Part): Value {
+export function typedValue(scope: TemplateScope, part: Part): Value {
   const value = scope.value(part);
   if (typeof value !== 'string') return value;
   if (!isTemplate(part.value))

@@ -9,12 +9,12 @@ import type { Declaration } from '../model.ts';
 import { isTemplate, keysOf, type Part, partAt, partsIn, textIn } from '../part.ts';
 import { compare, isNegated, passes, subjectOf } from './conditions.ts';
 import { describePart, fieldBehind, findingFor, type Instance, reportFailure } from './instance.ts';
-import { attempt, PlacedFailure, type Scope } from './scope.ts';
+import { attempt, PlacedFailure, type TemplateScope } from './scope.ts';
 import { holdsSecret, readsSecret } from './secrets.ts';
 
 const LONGEST_MESSAGE = 500;
 
-function subjectOrNothing(scope: Scope, rule: Part): Value {
+function subjectOrNothing(scope: TemplateScope, rule: Part): Value {
   const subject = attempt(() => subjectOf(scope, rule));
   if (subject instanceof PlacedFailure && subject.kind !== 'absent') throw subject;
   return subject instanceof PlacedFailure ? undefined : subject;
@@ -28,7 +28,7 @@ function describeTests(rule: Part, shown: (part: Part) => string): string {
   return `${isNegated(rule) ? 'not ' : ''}${tests.join(' and ')}`;
 }
 
-function check(instance: Instance, scope: Scope, { part: rule, inputs }: Declaration): void {
+function check(instance: Instance, scope: TemplateScope, { part: rule, inputs }: Declaration): void {
   const applies = passes(scope, rule);
   if (applies instanceof PlacedFailure) throw applies;
   if (!applies) return;
@@ -66,7 +66,7 @@ function reportUnchecked(instance: Instance, rule: Part, need: string): void {
   );
 }
 
-export function validate(instance: Instance, scope: Scope): void {
+export function validate(instance: Instance, scope: TemplateScope): void {
   for (const rule of instance.definition.validations) {
     const failure = attempt(() => check(instance, scope.withInputs(rule.inputs), rule));
     if (!failure) continue;

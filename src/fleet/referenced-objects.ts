@@ -27,7 +27,7 @@ function sharedFolders(a: Manifest, b: Manifest): number {
 }
 
 /** The sources, ConfigMaps and Secrets that Renders name: those given with the Renders, else the repository's. */
-export class Companions {
+export class ReferencedObjects {
   readonly #given: Index;
   readonly #tree: FileTree;
   #inRepository: Index | undefined;

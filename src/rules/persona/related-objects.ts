@@ -14,15 +14,15 @@ import { appliesTo } from '../../policy/object.ts';
 import type { Resource } from '../../source/resource.ts';
 import type { App } from '../rule.ts';
 
-export interface Bound {
+export interface ReplicaBound {
   readonly replicas: number;
   readonly resource: Resource;
   readonly path: Path;
 }
 
-export interface Bounds {
-  readonly min: Bound;
-  readonly max: Bound;
+export interface ReplicaRange {
+  readonly min: ReplicaBound;
+  readonly max: ReplicaBound;
 }
 
 interface ScalerKind extends GroupKind {
@@ -47,14 +47,14 @@ function isHook(object: KubeObject): boolean {
   return annotationOf(object, 'argocd.argoproj.io/hook') !== undefined;
 }
 
-function boundOf(resource: Resource, [field, byDefault]: ScalerKind['min']): Bound {
+function boundOf(resource: Resource, [field, byDefault]: ScalerKind['min']): ReplicaBound {
   return { replicas: numberAt(resource.object, 'spec', field) ?? byDefault, resource, path: ['spec', field] };
 }
 
 /** The objects that decide a workload's replicas and default resources. State has no say, so that it cannot change a warning. */
-export class Surroundings {
+export class RelatedObjects {
   readonly #app: App;
-  readonly #scalers = new Map<string, Bounds[]>();
+  readonly #scalers = new Map<string, ReplicaRange[]>();
   /** By the workload whose pods they run in its place. */
   readonly #rollouts = new Map<string, Resource>();
   readonly #ownRanges: KubeObject[] = [];
@@ -80,11 +80,11 @@ export class Surroundings {
   }
 
   /** Those of each autoscaler that targets it, else its own count. */
-  replicaBounds(workload: Resource): readonly Bounds[] {
+  replicaBounds(workload: Resource): readonly ReplicaRange[] {
     const runner = this.#rollouts.get(identityOf(workload.object)) ?? workload;
     const own = boundOf(runner, ['replicas', 1]);
     // An HPA leaves a workload at 0 alone; KEDA does not.
-    const isActive = ({ min }: Bounds): boolean => own.replicas > 0 || !isKind(min.resource.object, AUTOSCALER);
+    const isActive = ({ min }: ReplicaRange): boolean => own.replicas > 0 || !isKind(min.resource.object, AUTOSCALER);
     const scalers = (this.#scalers.get(identityOf(runner.object)) ?? []).filter(isActive);
     return scalers.length > 0 ? scalers : [{ min: own, max: own }];
   }
