@@ -1,4 +1,5 @@
-import { CelFailure, type CelFunctions, compare, equals, isOptional, type Spend, weightOf } from './values.ts';
+import type { Spend } from '../source/budget.ts';
+import { CelFailure, type CelFunctions, compare, equals, isOptional, weightOf } from './values.ts';
 
 function extreme(list: unknown[], direction: 1 | -1): unknown {
   if (list.length === 0) throw new CelFailure('an empty list has no least or greatest item');

@@ -1,6 +1,7 @@
 import type { RE2JS } from 're2js';
 import { goPattern } from '../kube/schema/pattern.ts';
-import { CelFailure, type CelFunctions, type Spend, weightOf } from './values.ts';
+import type { Spend } from '../source/budget.ts';
+import { CelFailure, type CelFunctions, weightOf } from './values.ts';
 
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;

@@ -3,9 +3,6 @@ import { isList, isObject, type Json, type Path } from '../kube/json.ts';
 /** An expression failed on the values that it was given, as it would in the API server. */
 export class CelFailure extends Error {}
 
-/** Draws on the budget of the running evaluation, and throws once that is spent. */
-export type Spend = (cost: number) => void;
-
 /** Functions by their CEL signature. */
 export type CelFunctions = Readonly<Record<string, (...args: never[]) => unknown>>;
 

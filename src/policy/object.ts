@@ -52,7 +52,7 @@ function scopeFindings(manifest: Manifest): Finding[] {
       rule: 'input.invalid',
       message: `${key} is not a known annotation.`,
       remedy: `Rename it to ${meant}.`,
-    };
+    } as const;
     return [findingIn(manifest, ['metadata', 'annotations', key], problem)];
   });
   const malformed = DIMENSIONS.flatMap((dimension) => {

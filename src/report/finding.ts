@@ -1,4 +1,5 @@
 import type { ObjectRef } from '../kube/object.ts';
+import type { RuleId } from './catalogue/index.ts';
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -13,7 +14,7 @@ export interface SourceLocation {
 
 /** Something that a user must or should change. Only grading gives it a severity. */
 export interface Finding {
-  readonly rule: string;
+  readonly rule: RuleId;
   /** What is wrong, with the actual and the allowed value. Whole sentences. */
   readonly message: string;
   /** What to change, in the terms of the file that the user edits. */
@@ -37,7 +38,9 @@ export interface Finding {
 
 export type Problem = Pick<Finding, 'rule' | 'message' | 'remedy'>;
 
-export interface GradedFinding extends Omit<Finding, 'circumstance' | 'volatile' | 'unwaivable'> {
+export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | 'volatile' | 'unwaivable'> {
+  /** Programs read this type, and a later release has more ids. */
+  readonly rule: string;
   readonly severity: Severity;
   /** Set when several apps were checked together. */
   readonly app?: string;
@@ -48,7 +51,7 @@ export interface GradedFinding extends Omit<Finding, 'circumstance' | 'volatile'
 
 /** A rule that lacked the facts to give a verdict. */
 export interface NotChecked {
-  readonly rule: string;
+  readonly rule: RuleId;
   /** Which fact is missing, and how to supply it. */
   readonly reason: string;
   readonly object?: ObjectRef;

@@ -1,5 +1,5 @@
 import { matchesGlob } from '../kube/glob.ts';
-import { ruleRecord } from './catalogue/index.ts';
+import { type RuleId, ruleRecord } from './catalogue/index.ts';
 import type { RuleRecord } from './catalogue/record.ts';
 import type { Finding, GradedFinding, NotChecked, Severity } from './finding.ts';
 import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, waiverCovers } from './waiver.ts';
@@ -50,7 +50,7 @@ function configuredLevel(levels: Levels, rule: string): Level | undefined {
 }
 
 /** The severity before mode and waivers. */
-export function levelOf(finding: Pick<Finding, 'rule' | 'circumstance'>, grading: Grading): Level {
+export function levelOf(finding: { rule: string; circumstance?: string }, grading: Grading): Level {
   const record = ruleRecord(finding.rule);
   if (record.fixed) return 'error';
   const byDefault = record.circumstances?.[finding.circumstance ?? ''] ?? record.severity;
@@ -63,7 +63,7 @@ export function levelOf(finding: Pick<Finding, 'rule' | 'circumstance'>, grading
 }
 
 /** Lets a rule that is off by default skip its work. */
-export function isEnabled(rule: string, grading: Grading): boolean {
+export function isEnabled(rule: RuleId, grading: Grading): boolean {
   return levelOf({ rule }, grading) !== 'ignore';
 }
 

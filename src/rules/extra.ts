@@ -47,7 +47,7 @@ const BINDING_ACTIONS: Readonly<Record<Severity, string>> = { error: 'Deny', war
 export function asRule({ name, severity = 'error', reads = [], check }: ExtraRule): AppRule {
   if (!/^[a-z0-9][a-z0-9.-]*$/.test(name))
     throw new UsageError(`A rule cannot be named "${name}": use lower-case letters, digits, "-" and ".".`);
-  const rule = `custom.${name}`;
+  const rule = `custom.${name}` as const;
   return {
     scope: 'app',
     reads: () => reads,

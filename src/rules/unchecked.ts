@@ -1,4 +1,5 @@
 import { type KubeObject, refOf } from '../kube/object.ts';
+import type { RuleId } from '../report/catalogue/index.ts';
 import type { NotChecked } from '../report/finding.ts';
 import { append } from './collections.ts';
 import type { App } from './rule.ts';
@@ -9,7 +10,7 @@ import type { App } from './rule.ts';
  */
 export function uncheckedByNamespace(
   app: App,
-  rule: string,
+  rule: RuleId,
   objects: readonly KubeObject[],
   reasonFor: (objects: readonly KubeObject[], namespace: string) => string | undefined,
 ): NotChecked[] {

@@ -23,6 +23,9 @@ const METERS = {
 
 export type Meter = keyof typeof METERS;
 
+/** A draw on one meter, for code that need not know which. It throws once there has been too much. */
+export type Spend = (amount: number) => void;
+
 /** Unwinds to the stage that knows which file to blame, and `limitFinding` then reports it. */
 export class LimitExceeded extends Error {}
 

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { SourceKind } from '../api/kind.ts';
 import { type Json, objectAt, type Path, withValueAt } from '../kube/json.ts';
 import { isSopsEncrypted } from '../kube/object.ts';
+import type { RuleId } from '../report/catalogue/index.ts';
 import type { Finding } from '../report/finding.ts';
 import { findingIn, type Manifest } from './document.ts';
 import { hiddenByDropping, holdsNull, withoutNulls } from './null-members.ts';
@@ -37,7 +38,7 @@ export function parseValue<T>(
   return problems.length > 0 ? { problems } : parsed;
 }
 
-export function problemFinding(manifest: Manifest, { path, unknown, ...words }: FieldProblem, rule: string): Finding {
+export function problemFinding(manifest: Manifest, { path, unknown, ...words }: FieldProblem, rule: RuleId): Finding {
   const finding = findingIn(manifest, path, { rule, ...words });
   return unknown ? { ...finding, source: manifest.locate(path).key ?? finding.source } : finding;
 }

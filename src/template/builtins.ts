@@ -1,4 +1,5 @@
-import { absent, fail, type Spend } from './failure.ts';
+import type { Spend } from '../source/budget.ts';
+import { absent, fail } from './failure.ts';
 import { isPrintable } from './literals.ts';
 import { sprintf } from './printf.ts';
 import {

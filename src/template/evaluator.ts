@@ -1,4 +1,5 @@
-import { absent, checkDepth, checkLength, costOfText, fail, type Spend, TemplateFailure } from './failure.ts';
+import type { Spend } from '../source/budget.ts';
+import { absent, checkDepth, checkLength, costOfText, fail, TemplateFailure } from './failure.ts';
 import type { TemplateFunction } from './signature.ts';
 import type { Branch, Command, Node, Operand, Pipeline, Template } from './syntax.ts';
 import { costOf, isMap, isNil, isSlice, isTruthy, printValue, sortedEntries, typeName, type Value } from './values.ts';

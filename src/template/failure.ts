@@ -27,9 +27,6 @@ export function needsRuntime(what: string): never {
   throw new TemplateFailure('runtime', what);
 }
 
-/** Takes the cost of some work, and throws once there has been too much. */
-export type Spend = (steps: number) => void;
-
 const MAX_DEPTH = 100;
 
 /** More than the API server stores for a whole object. */

@@ -1,4 +1,5 @@
-import { checkLength, fail, type Spend } from './failure.ts';
+import type { Spend } from '../source/budget.ts';
+import { checkLength, fail } from './failure.ts';
 import { formatFloat } from './floats.ts';
 import { quoteText } from './literals.ts';
 import { costOf, isMap, isNil, isSlice, printValue, sortedEntries, type Value } from './values.ts';

@@ -1,4 +1,5 @@
-import { absent, fail, type Spend } from './failure.ts';
+import type { Spend } from '../source/budget.ts';
+import { absent, fail } from './failure.ts';
 import { costOf, isMap, isNil, isSlice, numberOf, textOf, typeName, type Value, type ValueMap } from './values.ts';
 
 export interface TemplateFunction {

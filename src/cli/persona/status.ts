@@ -105,6 +105,8 @@ export async function statusOf(inquiry: Inquiry, state: State, now: number): Pro
   const [status] = personaStatuses(observed, findings);
   if (!status) throw new Error(`the rules did not observe persona ${key}`);
   const reason = `It may have workloads that are not known. ${whyUnknown(state, { ...DEPLOYMENT, namespace })}`;
-  const unseen = state.before.list(DEPLOYMENT, namespace).complete ? [] : [{ rule: 'persona.unmatched', reason }];
+  const unseen = state.before.list(DEPLOYMENT, namespace).complete
+    ? []
+    : [{ rule: 'persona.unmatched' as const, reason }];
   return { ...status, issues: findings.map(withoutClusterSources), notChecked: [...notChecked, ...unseen] };
 }

@@ -147,7 +147,7 @@ function* repeats(
       rule: 'input.invalid',
       message: `The ${noun} ${key} is used twice.`,
       remedy: 'Keep one, or change the other.',
-    };
+    } as const;
     if (seen.has(key)) yield findingIn(manifest, ['spec', ...setting], problem);
     seen.add(key);
   }

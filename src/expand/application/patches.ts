@@ -1,6 +1,7 @@
 import type { Patch } from '../../api/application.ts';
 import { formatPath, type Json, jsonEquals, type Path, startsWithPath, stringAt, valueAt } from '../../kube/json.ts';
 import { type KubeObject, nameOf } from '../../kube/object.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding } from '../../report/finding.ts';
 import { closestWord, listed } from '../../report/wording.ts';
 import type { Budget } from '../../source/budget.ts';
@@ -68,7 +69,7 @@ class Patcher {
     this.#budget = budget;
   }
 
-  #report(path: Path, rule: string, message: string, remedy: string): void {
+  #report(path: Path, rule: RuleId, message: string, remedy: string): void {
     this.findings.push(findingIn(this.#sources.manifest, path, { rule, message, remedy }));
   }
 

@@ -1,7 +1,8 @@
 import { type Operator, SHORTHANDS } from '../../api/katalog/conditions.ts';
 import { readBoolean } from '../../api/katalog/scalars.ts';
 import { goPattern } from '../../kube/schema/pattern.ts';
-import { needsRuntime, type Spend } from '../../template/failure.ts';
+import type { Spend } from '../../source/budget.ts';
+import { needsRuntime } from '../../template/failure.ts';
 import { costOf, numberOf, textOf, typeName, type Value } from '../../template/values.ts';
 import { TESTED_TYPES } from './functions/conversions.ts';
 import { type Part, partAt, partsIn, textIn } from './part.ts';

@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const APPLICATION_RULES: readonly RuleRecord[] = [
+export const APPLICATION_RULES = [
   {
     id: 'application.reserved-port',
     severity: 'error',
@@ -56,4 +56,4 @@ export const APPLICATION_RULES: readonly RuleRecord[] = [
     reason: 'With one replica there is no PodDisruptionBudget, so node maintenance can stop the only pod.',
     remedy: 'Set spec.autoscaling.minReplicas to 2 or more.',
   },
-];
+] as const satisfies readonly RuleRecord[];

@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const CLUSTER_RULES: readonly RuleRecord[] = [
+export const CLUSTER_RULES = [
   {
     id: 'cluster.non-root',
     severity: 'error',
@@ -50,4 +50,4 @@ export const CLUSTER_RULES: readonly RuleRecord[] = [
     reason: "A name does not match a ClusterPersona's namingPattern, or a namespace lacks its namespacePrefix.",
     remedy: 'Rename the object, or use another namespace.',
   },
-];
+] as const satisfies readonly RuleRecord[];

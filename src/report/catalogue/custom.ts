@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const CUSTOM_RULES: readonly RuleRecord[] = [
+export const CUSTOM_RULES = [
   {
     id: 'custom.*',
     severity: 'error',
@@ -9,4 +9,4 @@ export const CUSTOM_RULES: readonly RuleRecord[] = [
       'An object fails a ValidatingAdmissionPolicy in policy, or a rule given to the library. The binding sets the severity.',
     remedy: "Follow the policy's message.",
   },
-];
+] as const satisfies readonly RuleRecord[];

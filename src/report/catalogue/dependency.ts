@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const DEPENDENCY_RULES: readonly RuleRecord[] = [
+export const DEPENDENCY_RULES = [
   {
     id: 'dependency.missing',
     severity: 'error',
@@ -31,4 +31,4 @@ export const DEPENDENCY_RULES: readonly RuleRecord[] = [
     reason: 'The start time that presync.dev/not-before reserves has not come yet.',
     remedy: 'Sync again at that time, or change or remove the annotation.',
   },
-];
+] as const satisfies readonly RuleRecord[];

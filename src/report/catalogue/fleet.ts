@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const FLEET_RULES: readonly RuleRecord[] = [
+export const FLEET_RULES = [
   {
     id: 'fleet.empty',
     severity: 'error',
@@ -20,4 +20,4 @@ export const FLEET_RULES: readonly RuleRecord[] = [
     reason: 'An Argo CD Application or a Flux Kustomization can sync without presync, so policy does not hold for it.',
     remedy: 'Set spec.source.plugin.name to presync, or apply the ExternalArtifact of a Render.',
   },
-];
+] as const satisfies readonly RuleRecord[];

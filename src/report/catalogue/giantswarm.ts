@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const GIANT_SWARM_RULES: readonly RuleRecord[] = [
+export const GIANT_SWARM_RULES = [
   {
     id: 'giantswarm.version-label',
     severity: 'error',
@@ -72,4 +72,4 @@ export const GIANT_SWARM_RULES: readonly RuleRecord[] = [
       'The management cluster would refuse the App or Catalog: for an incomplete reference, a name that is too long or taken, or a target namespace that it may not have.',
     remedy: 'Correct the field that the finding names.',
   },
-];
+] as const satisfies readonly RuleRecord[];

@@ -12,7 +12,7 @@ import { POLICY_RULES } from './policy.ts';
 import { QUOTA_RULES } from './quota.ts';
 import type { RuleRecord } from './record.ts';
 
-export const CATALOGUE: readonly RuleRecord[] = [
+const RECORDS = [
   ...INPUT_RULES,
   ...POLICY_RULES,
   ...OUTPUT_RULES,
@@ -25,7 +25,12 @@ export const CATALOGUE: readonly RuleRecord[] = [
   ...GIANT_SWARM_RULES,
   ...FLEET_RULES,
   ...CUSTOM_RULES,
-];
+] as const;
+
+/** A misspelt id does not compile. */
+export type RuleId = (typeof RECORDS)[number]['id'] | `custom.${string}`;
+
+export const CATALOGUE: readonly RuleRecord[] = RECORDS;
 
 const byId: ReadonlyMap<string, RuleRecord> = new Map(CATALOGUE.map((record) => [record.id, record]));
 

@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const INPUT_RULES: readonly RuleRecord[] = [
+export const INPUT_RULES = [
   {
     id: 'input.syntax',
     severity: 'error',
@@ -56,4 +56,4 @@ export const INPUT_RULES: readonly RuleRecord[] = [
     reason: 'A document has no apiVersion, kind or metadata, so it is taken for data and not emitted.',
     remedy: 'Add those fields if it is a manifest. Otherwise name the file in .presyncignore.',
   },
-];
+] as const satisfies readonly RuleRecord[];

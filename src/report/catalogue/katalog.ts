@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const KATALOG_RULES: readonly RuleRecord[] = [
+export const KATALOG_RULES = [
   {
     id: 'katalog.invalid',
     severity: 'error',
@@ -80,4 +80,4 @@ export const KATALOG_RULES: readonly RuleRecord[] = [
     reason: 'A template passes default its value first and its fallback second, so it always gives the fallback.',
     remedy: 'Write it as {{ .spec.field | default "fallback" }}.',
   },
-];
+] as const satisfies readonly RuleRecord[];

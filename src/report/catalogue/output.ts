@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const OUTPUT_RULES: readonly RuleRecord[] = [
+export const OUTPUT_RULES = [
   {
     id: 'output.empty',
     severity: 'error',
@@ -51,4 +51,4 @@ export const OUTPUT_RULES: readonly RuleRecord[] = [
       'A workload names a ConfigMap, Secret or claim that exists neither in the app nor in the cluster, so its pods would not start.',
     remedy: 'Add the object, correct the name, or mark the reference optional.',
   },
-];
+] as const satisfies readonly RuleRecord[];

@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const PERSONA_RULES: readonly RuleRecord[] = [
+export const PERSONA_RULES = [
   {
     id: 'persona.replicas-below-min',
     severity: 'error',
@@ -89,4 +89,4 @@ export const PERSONA_RULES: readonly RuleRecord[] = [
     reason: 'No persona of the governing policy covers this workload.',
     remedy: 'Ask the owners of the policy to add one.',
   },
-];
+] as const satisfies readonly RuleRecord[];

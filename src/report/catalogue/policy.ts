@@ -1,6 +1,6 @@
 import type { RuleRecord } from './record.ts';
 
-export const POLICY_RULES: readonly RuleRecord[] = [
+export const POLICY_RULES = [
   {
     id: 'policy.unscoped',
     severity: 'error',
@@ -42,4 +42,4 @@ export const POLICY_RULES: readonly RuleRecord[] = [
     reason: 'A waiver matches no finding in the whole fleet, and would hide the next one that it matches.',
     remedy: 'Remove the waiver.',
   },
-];
+] as const satisfies readonly RuleRecord[];

@@ -1,12 +1,12 @@
 import type { RuleRecord } from './record.ts';
 
-function exceeded(id: string, reason: string): RuleRecord {
+function exceeded<Id extends string>(id: Id, reason: string): RuleRecord & { readonly id: Id } {
   const remedy = 'Ask for less or for fewer pods, shrink one of the other contributors, or have the quota raised.';
   return { id, severity: 'error', needs: 'state', reason, remedy };
 }
 
 // A ResourceQuota or a LimitRange can come from state, so every one of these can depend on it.
-export const QUOTA_RULES: readonly RuleRecord[] = [
+export const QUOTA_RULES = [
   exceeded('quota.app', 'The app asks for more than a Quota allows any one app.'),
   exceeded(
     'quota.namespace',
@@ -72,4 +72,4 @@ export const QUOTA_RULES: readonly RuleRecord[] = [
       'A quota has no room for the first new pod of a rollout. It is an error when state shows that this sync starts the rollout.',
     remedy: 'Let an old pod go first with maxUnavailable, or free room for one more pod.',
   },
-];
+] as const satisfies readonly RuleRecord[];

@@ -5,6 +5,7 @@ import { describeObject, refOf } from '../../kube/object.ts';
 import { isCiphertext } from '../../kube/schema/formats.ts';
 import { ownSetting, rootCause } from '../../kube/security-context.ts';
 import { containersOf, hasUnreadablePods, type PodTemplate, podOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { NotChecked } from '../../report/finding.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
@@ -26,7 +27,7 @@ interface Subject {
 type Fault = Omit<Shortfall, 'rule' | 'demand'>;
 
 interface Check {
-  readonly rule: string;
+  readonly rule: RuleId;
   readonly demand: keyof Security;
   readonly isOn: (security: Security) => boolean;
   readonly faults: (subject: Subject) => Fault[];

@@ -9,6 +9,7 @@ import type { Envelope } from '../../api/fields.ts';
 import type { Path } from '../../kube/json.ts';
 import type { PolicyObject } from '../../policy/object.ts';
 import type { Policy } from '../../policy/policy.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 
 /** The server gives every namespace this label, so it is known without state. */
 export const NAME_LABEL = 'kubernetes.io/metadata.name';
@@ -18,7 +19,7 @@ export type Binding = PolicyObject<Envelope<AdmissionBindingSpec>>;
 
 /** A policy under one of its bindings. */
 export interface BoundPolicy {
-  readonly rule: string;
+  readonly rule: RuleId;
   readonly policy: AdmissionPolicy;
   readonly binding: Binding;
 }
@@ -30,7 +31,7 @@ export interface PolicyBindings {
   readonly dangling: readonly Binding[];
 }
 
-export function ruleIdOf(policyName: string): string {
+export function ruleIdOf(policyName: string): RuleId {
   return `custom.${policyName}`;
 }
 

@@ -2,6 +2,7 @@ import { componentsOf, describeCycle } from '../../kube/cycles.ts';
 import { objectAt } from '../../kube/json.ts';
 import { describeObject, groupKindOf, identityOf, type KubeObject, nameOf, refOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../../report/finding.ts';
 import { closestWord } from '../../report/wording.ts';
 import type { World } from '../../state/world.ts';
@@ -26,7 +27,7 @@ const TROUBLE: Partial<Record<Progress, string>> = {
   idle: 'is suspended or scaled to zero',
 };
 
-function unchecked(rule: string, { dependents: [first] }: Need, reason: string): NotChecked {
+function unchecked(rule: RuleId, { dependents: [first] }: Need, reason: string): NotChecked {
   return { rule, reason, ...(first && { object: refOf(first) }) };
 }
 

@@ -1,4 +1,5 @@
 import { type KubeObject, refOf } from '../../kube/object.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { NotChecked } from '../../report/finding.ts';
 import type { Resource } from '../../source/resource.ts';
 import { whyUnknown } from '../../state/unknown.ts';
@@ -22,11 +23,11 @@ export interface AppCheck {
 }
 
 /** `question` completes "It is not known ...". */
-export function unknown({ object, state }: AppUnderCheck, rule: string, question: string, extent: Extent): NotChecked {
+export function unknown({ object, state }: AppUnderCheck, rule: RuleId, question: string, extent: Extent): NotChecked {
   return { rule, reason: `It is not known ${question}. ${whyUnknown(state, extent)}`, object: refOf(object) };
 }
 
 /** What seems absent may be in the file that could not be read. */
-export function perhapsUnread({ object }: AppUnderCheck, rule: string): NotChecked {
+export function perhapsUnread({ object }: AppUnderCheck, rule: RuleId): NotChecked {
   return { rule, reason: 'A part of the app could not be read.', object: refOf(object) };
 }

@@ -47,7 +47,7 @@ function withoutEntry(subject: AppUnderCheck): NotChecked[] {
     (it) => state.before.get(CATALOG_ENTRY, it, name).status === 'unknown',
   );
   const reason = `There is no AppCatalogEntry ${name} to give the chart's restrictions.`;
-  return [PROVIDER, FIXED_NAMESPACE, CLUSTER_SINGLETON, NAMESPACE_SINGLETON].map((rule) =>
+  return ([PROVIDER, FIXED_NAMESPACE, CLUSTER_SINGLETON, NAMESPACE_SINGLETON] as const).map((rule) =>
     namespace
       ? unknown(subject, rule, `what AppCatalogEntry ${name} restricts`, { ...CATALOG_ENTRY, namespace })
       : { rule, reason, object: refOf(object) },

@@ -1,6 +1,7 @@
 import type { PersonaSpec } from '../../api/persona.ts';
 import type { Path } from '../../kube/json.ts';
 import type { Container, PodTemplate } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Resource } from '../../source/resource.ts';
 import type { RelatedObjects } from './related-objects.ts';
 
@@ -17,7 +18,7 @@ export interface PodSubject extends PersonaWorkload {
 
 /** One way in which a workload departs from its persona. */
 export interface PersonaViolation {
-  readonly rule: string;
+  readonly rule: RuleId;
   /** The object to change, where that is not the workload. */
   readonly resource?: Resource;
   readonly path: Path;
@@ -32,7 +33,7 @@ export interface PersonaViolation {
 
 export interface PodCheck {
   /** The rules that this persona switches on, which are listed as not checked when the pod cannot be read. */
-  readonly rules: (persona: PersonaSpec) => readonly (string | false | undefined)[];
+  readonly rules: (persona: PersonaSpec) => readonly (RuleId | false | '' | undefined)[];
   readonly breaches: (subject: PodSubject) => Iterable<PersonaViolation>;
 }
 

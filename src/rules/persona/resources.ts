@@ -57,7 +57,7 @@ export const resourceCheck: PodCheck = {
   rules: ({ resources }) => [
     resources && 'persona.no-requests',
     ...RESOURCES.flatMap((name) =>
-      resources?.limits?.[name] === undefined ? [] : [`persona.${name}-limit`, 'persona.no-limit'],
+      resources?.limits?.[name] === undefined ? [] : ([`persona.${name}-limit`, 'persona.no-limit'] as const),
     ),
   ],
   *breaches(subject) {

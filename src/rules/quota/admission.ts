@@ -2,6 +2,7 @@ import { formatPath, objectAt } from '../../kube/json.ts';
 import { POD } from '../../kube/kinds.ts';
 import { isKind } from '../../kube/object.ts';
 import { podOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding } from '../../report/finding.ts';
 import { listed } from '../../report/wording.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
@@ -22,7 +23,7 @@ function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
-function refused({ resource }: Pick<Change, 'resource'>, rule: string, refusal: Refusal): Finding {
+function refused({ resource }: Pick<Change, 'resource'>, rule: RuleId, refusal: Refusal): Finding {
   const { message, path, otherwise, remedy } = refusal;
   const isInjected = !path.includes('resources');
   const fields = new Set([path, otherwise ?? path].map((it) => fieldToEdit(resource, it)));

@@ -7,6 +7,7 @@ import { compareText, type JsonObject, objectAt, type Path, valueAt } from '../.
 import { RESOURCE_QUOTA } from '../../kube/kinds.ts';
 import { type KubeObject, nameOf } from '../../kube/object.ts';
 import { appliesTo, type PolicyObject } from '../../policy/object.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { SourceLocation } from '../../report/finding.ts';
 import type { UsageRow } from '../../report/usage.ts';
 import { sourceOf } from '../../source/document.ts';
@@ -20,7 +21,7 @@ import { type QuotaScope, readScopes } from './scopes.ts';
 
 /** One number that a sum may reach but not pass. */
 export interface Cap {
-  readonly rule: string;
+  readonly rule: RuleId;
   /** As the quota spells it. */
   readonly name: string;
   /** As charges spell it. */
@@ -54,7 +55,7 @@ function sourceIn(object: PolicyObject | undefined, ...path: Path): Cap['source'
   return object && (() => sourceOf(object.manifest, ['spec', ...path]));
 }
 
-function capsOf(rule: string, hard: JsonObject | undefined, locate: (name: string) => Cap['source']): Cap[] {
+function capsOf(rule: RuleId, hard: JsonObject | undefined, locate: (name: string) => Cap['source']): Cap[] {
   return [...readAmounts(hard)]
     .sort(([a], [b]) => compareText(a, b))
     .flatMap(([name, limit]) => {
@@ -63,7 +64,7 @@ function capsOf(rule: string, hard: JsonObject | undefined, locate: (name: strin
     });
 }
 
-function countCap(rule: string, most: number | undefined, source: Cap['source']): Cap[] {
+function countCap(rule: RuleId, most: number | undefined, source: Cap['source']): Cap[] {
   return most === undefined ? [] : [{ rule, name: WORKLOADS, key: WORKLOADS, limit: BigInt(most) * ONE, source }];
 }
 

@@ -5,6 +5,7 @@ import { formatPath, objectAt, valueAt } from '../../kube/json.ts';
 import { LIMIT_RANGE, RESOURCE_QUOTA } from '../../kube/kinds.ts';
 import { type GroupKind, isKind, type KubeObject } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { LimitExceeded, limitFinding } from '../../source/budget.ts';
@@ -100,7 +101,7 @@ const limitsAreKnown: AppRule = {
   check(app, { state }) {
     if (!state.surveyed) return [];
     const workloads = app.resources.map(({ object }) => object).filter(workloadKindOf);
-    const unlisted = (rule: string, type: GroupKind): NotChecked[] =>
+    const unlisted = (rule: RuleId, type: GroupKind): NotChecked[] =>
       uncheckedByNamespace(app, rule, workloads, (_, namespace) =>
         state.before.list(type, namespace).complete
           ? undefined

@@ -57,7 +57,7 @@ function holdsObjects(value: Json | undefined): boolean {
 /** These would be skipped as data, and a host would then prune the objects that were meant. */
 function misshapen(document: Document): Finding[] {
   const { value } = document;
-  const problem = { rule: 'input.invalid', source: sourceOf(document) };
+  const problem = { rule: 'input.invalid', source: sourceOf(document) } as const;
   if (typeof value === 'string') {
     return [
       {

@@ -1,3 +1,4 @@
+import type { Spend } from '../budget.ts';
 import { givesDefault, type Placeholder, parseTemplate, type TextPart } from './grammar.ts';
 import { costOf, OPERATIONS } from './operators.ts';
 
@@ -6,7 +7,7 @@ export interface VariableScope {
   /** The names whose values must not be shown. */
   readonly secretNames: ReadonlySet<string>;
   /** Called before each operation with what it may cost; throws to end the work. */
-  readonly spend: (characters: number) => void;
+  readonly spend: Spend;
 }
 
 export type Fault =

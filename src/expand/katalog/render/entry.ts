@@ -38,7 +38,7 @@ function reportScalar(instance: Instance, { part, list }: ResourceEntry, field: 
     rule: 'katalog.warned',
     message: `In ${list} of ${describePart(part)}: forEach gives no objects, as ${name} is neither a list nor a map.`,
     remedy: `Write ${name} as a list, even if it has one item.`,
-  };
+  } as const;
   instance.findings.push(findingFor(instance, partAt(part, 'forEach'), problem, field));
 }
 

@@ -90,6 +90,6 @@ export function reportFailure(
     rule: kind === 'limit' ? 'input.limit' : 'katalog.template',
     message: `A template of ${describePart(part)} failed: ${message}.`,
     remedy: kind === 'absent' || kind === 'limit' ? remedies[kind] : other,
-  };
+  } as const;
   instance.findings.push(findingFor(instance, part, problem, field));
 }

@@ -107,7 +107,7 @@ function reportDuplicate(instance: Instance, resource: Resource, first: Resource
     remedy: isLoop
       ? 'Remove the repeated item, or have the name in the Katalog use {{ .item }} or {{ .index }}.'
       : 'Give the two entries different names, or conditions that cannot both pass.',
-  };
+  } as const;
   instance.findings.push(findingFor(instance, second.part, problem, resource.origin(['metadata', 'name']).setting));
 }
 

@@ -1,8 +1,8 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
 import type { KubeObject } from '../../../kube/object.ts';
-import type { Budget } from '../../../source/budget.ts';
+import type { Budget, Spend } from '../../../source/budget.ts';
 import { evaluatePipeline, executeTemplate, NO_VALUE, type TemplateEnvironment } from '../../../template/evaluator.ts';
-import { type FailureKind, needsRuntime, type Spend, TemplateFailure } from '../../../template/failure.ts';
+import { type FailureKind, needsRuntime, TemplateFailure } from '../../../template/failure.ts';
 import { parseTemplate } from '../../../template/parser.ts';
 import type { TemplateFunction } from '../../../template/signature.ts';
 import { solePipeline, type Template } from '../../../template/syntax.ts';

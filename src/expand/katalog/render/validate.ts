@@ -50,7 +50,7 @@ function check(instance: Instance, scope: TemplateScope, { part: rule, inputs }:
     rule: textIn(rule, 'action') === 'warn' ? 'katalog.warned' : 'katalog.denied',
     message: `field "${written}": ${reason} (got ${got})`,
     remedy: `Change ${field ? formatPath(field) : 'the resource'} to pass this rule of ${describePart(rule)}: ${tests}.`,
-  };
+  } as const;
   instance.findings.push(findingFor(instance, rule, problem, field));
 }
 
@@ -89,6 +89,6 @@ export function checkNamespace(instance: Instance, ref: ObjectRef, field?: Path)
     rule: 'katalog.denied',
     message: `${describeRef(ref)} is in namespace ${namespace}, but ${describePart(list)} ${isRestricted ? 'forbids' : 'allows only'} ${patterns(list).join(', ')}.`,
     remedy: `Use a namespace that the Katalog allows, or ask its owners to change ${list.path.at(-1)}.`,
-  };
+  } as const;
   instance.findings.push(findingFor(instance, list, problem, field));
 }
