@@ -1,4 +1,6 @@
+import { appFromCommandLine } from './app/command-line.ts';
 import { type RunResult, run } from './pipeline.ts';
+import { loadPlatformPolicy } from './policy/platform.ts';
 import { asRule, type ExtraRule } from './rules/extra.ts';
 import { placeInRoot } from './source/root.ts';
 
@@ -51,6 +53,11 @@ export async function render(options: RenderOptions = {}): Promise<RunResult> {
     allowEmpty,
     variables: variables && { values: variables },
   };
-  const input = { apps: [app], policy, state: { paths: options.state, live }, now: options.now?.getTime() };
+  const input = {
+    apps: [appFromCommandLine(app)],
+    policy: loadPlatformPolicy(policy),
+    state: { paths: options.state, live },
+    now: options.now?.getTime(),
+  };
   return run(input, { extraRules: rules.map(asRule) });
 }

@@ -1,22 +1,39 @@
+import { type AppInput, hasVariables } from './app/input.ts';
 import type { KubeObject } from './kube/object.ts';
-import { loadPlatformPolicy } from './policy/platform.ts';
+import type { PolicyFolder } from './policy/layer.ts';
 import { PolicyResolver } from './policy/resolve.ts';
 import { UsageError } from './report/errors.ts';
 import type { PolicyIdentity, Report } from './report/report.ts';
 import type { Judgement } from './rules/judge.ts';
 import type { Rule } from './rules/rule.ts';
-import { assembleReport } from './stages/assemble.ts';
-import { type ConcludedApp, conclude } from './stages/conclude.ts';
-import type { RunInput } from './stages/input.ts';
-import { judgeCluster } from './stages/judge-cluster.ts';
-import { type PreparedApp, prepareApp } from './stages/prepare.ts';
+import { Budget } from './source/budget.ts';
+import type { Manifest, Reading } from './source/document.ts';
+import type { BuildContext } from './source/tool.ts';
+import { annotate } from './stages/annotate.ts';
+import { build } from './stages/build.ts';
+import { type EmittedApp, emit, emitReport } from './stages/emit.ts';
+import { type ExpandedApp, expand } from './stages/expand.ts';
+import type { StateInput } from './stages/fetch-state.ts';
+import { grade, unusedWaivers } from './stages/grade.ts';
+import { judge } from './stages/judge.ts';
+import { substitute } from './stages/substitute.ts';
 
-export type { AppInput, RunInput } from './stages/input.ts';
+export interface RunInput extends StateInput {
+  readonly apps: readonly AppInput[];
+  /** The platform's. A run does not change it, so it can serve many. */
+  readonly policy?: PolicyFolder;
+  /** Refuse to run under a policy whose digest does not start with this. */
+  readonly expectPolicy?: string;
+  /** In milliseconds since the epoch. Default: the clock. */
+  readonly now?: number;
+  /** The apps are all that the policy governs, so a waiver that matches nothing is unused. */
+  readonly wholeFleet?: boolean;
+}
 
 export interface Evaluation {
   readonly report: Report;
   /** In the order of the input, with origins, and whether or not they passed. */
-  readonly apps: readonly ConcludedApp[];
+  readonly apps: readonly EmittedApp[];
 }
 
 /** Plain data. Unless `report.ok`, there are no objects: a host would prune whatever a partial stream lacks. */
@@ -31,7 +48,7 @@ export interface Hooks {
   /** These run last, and so see the usage table. */
   readonly extraRules?: readonly Rule[];
   /** Told how many apps have been expanded so far. */
-  readonly onPrepared?: (count: number) => void;
+  readonly onExpanded?: (count: number) => void;
 }
 
 function requirePolicy({ source, digest, url }: PolicyIdentity, expected: string): void {
@@ -42,8 +59,8 @@ function requirePolicy({ source, digest, url }: PolicyIdentity, expected: string
   );
 }
 
-function byCluster(apps: readonly PreparedApp[]): PreparedApp[][] {
-  const clusters = new Map<string | undefined, PreparedApp[]>();
+function byCluster(apps: readonly ExpandedApp[]): ExpandedApp[][] {
+  const clusters = new Map<string | undefined, ExpandedApp[]>();
   for (const app of apps) {
     const key = app.cluster ?? app.input.server;
     const members = clusters.get(key) ?? [];
@@ -53,27 +70,43 @@ function byCluster(apps: readonly PreparedApp[]): PreparedApp[][] {
   return [...clusters.values()];
 }
 
-/** The stages in order. */
-export async function evaluate(input: RunInput, { extraRules = [], onPrepared }: Hooks = {}): Promise<Evaluation> {
-  const now = input.now ?? Date.now();
-  const policies = new PolicyResolver(input.policy === undefined ? undefined : loadPlatformPolicy(input.policy));
+function contextOf(app: AppInput, deadline?: number): BuildContext {
+  const { namespace = 'default', destination = {} } = app;
+  return { ...app, namespace, destination, budget: new Budget(deadline) };
+}
 
-  const prepared: PreparedApp[] = [];
+/** The first two stages: an app's objects as they were written. */
+export async function readApp(app: AppInput, context = contextOf(app)): Promise<Reading<Manifest>> {
+  if (app.unfollowed) return { documents: [], findings: [] };
+  return substitute(await build(app, context), app.variables, context.budget);
+}
+
+/** The stages in order. */
+export async function evaluate(input: RunInput, { extraRules = [], onExpanded }: Hooks = {}): Promise<Evaluation> {
+  const now = input.now ?? Date.now();
+  const policies = new PolicyResolver(input.policy);
+
+  const expanded: ExpandedApp[] = [];
   for (const app of input.apps) {
-    prepared.push(await prepareApp(app, policies, input.deadline));
-    onPrepared?.(prepared.length);
+    const context = contextOf(app, input.deadline);
+    expanded.push(await expand(await readApp(app, context), app, context, policies));
+    onExpanded?.(expanded.length);
   }
   if (input.expectPolicy) requirePolicy(policies.identity, input.expectPolicy);
 
   const judgements: Judgement[] = [];
-  for (const apps of byCluster(prepared.filter(({ judged }) => judged))) {
-    judgements.push(await judgeCluster(apps, { ...input, now }, extraRules));
+  for (const apps of byCluster(expanded.filter(({ judged }) => judged))) {
+    judgements.push(await judge(apps, { ...input, now }, extraRules));
   }
 
   const verdicts = new Map(judgements.flatMap((judgement) => [...judgement.verdicts]));
-  const apps = prepared.map((app) => conclude(app, verdicts.get(app), now));
+  const apps = expanded.map((app) => {
+    const graded = grade(app, verdicts.get(app), now);
+    return emit(graded, annotate(app.emitted, graded.stableWarnings, hasVariables(app.input.variables)));
+  });
   const usage = judgements.flatMap((judgement) => judgement.usage);
-  return { report: await assembleReport(apps, { input, policies, usage }), apps };
+  const findings = input.wholeFleet ? unusedWaivers(apps, policies) : [];
+  return { report: await emitReport(apps, { policy: policies.identity, usage, findings }), apps };
 }
 
 /** All or nothing. */

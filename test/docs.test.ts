@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { appSettingsFrom } from '../src/argocd/parameters.ts';
+import { appSettingsFrom } from '../src/app/argocd/parameters.ts';
 import { projectRoot, repo } from './support/repo.ts';
 
 const read = (path) => readFileSync(join(projectRoot, path), 'utf8');

@@ -12,6 +12,7 @@ const LAYERS = [
   ['template', 'cel', 'host', 'remote'],
   ['policy', 'state'],
   ['expand', 'rules', 'emit'],
+  ['app'],
   ['stages', 'pipeline.ts', 'index.ts'],
   ['argocd', 'flux', 'fleet', 'cli'],
 ];

@@ -1,8 +1,9 @@
-import type { AppInput, RunInput } from '../pipeline.ts';
+import type { AppInput } from '../app/input.ts';
+import { localCommand } from '../app/local-command.ts';
+import type { RunInput } from '../pipeline.ts';
 import type { GradedFinding } from '../report/finding.ts';
 import { formatBrief } from '../report/formats/brief.ts';
 import { type Report, summarise } from '../report/report.ts';
-import { localCommand } from '../stages/local-command.ts';
 
 /** The report travels in a gRPC status, whose headers may be capped at 8 KB. */
 const MAX_BYTES = 4096;
@@ -13,7 +14,7 @@ export function failureReport(app: AppInput, input: RunInput, report: Report): s
   const withPolicy =
     source === 'platform' ? `, with PRESYNC_POLICY set to a copy of ${url ?? 'the platform policy'}` : '';
   return formatBrief({
-    summary: `presync refused ${app.name ?? 'this app'}: ${summarise({ ...report, notChecked: [] })}. Nothing was synced.`,
+    summary: `presync refused ${app.name}: ${summarise({ ...report, notChecked: [] })}. Nothing was synced.`,
     findings: report.findings,
     ending: `To reproduce, run this in the repository's root${withPolicy}: ${localCommand(app, input, report)}`,
     maxBytes: MAX_BYTES,

@@ -1,13 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { destinationFrom, type Environment } from '../argocd/destination.ts';
-import type { AppInput, RunInput } from '../pipeline.ts';
+import { destinationFrom, type Environment } from '../app/argocd/destination.ts';
+import type { CommandLine } from '../app/command-line.ts';
+import type { RunInput } from '../pipeline.ts';
+import { loadPlatformPolicy } from '../policy/platform.ts';
 import { UsageError } from '../report/errors.ts';
 import { placeInRoot, STDIN } from '../source/root.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import type { AppOptions, PlatformOptions } from './options.ts';
 
-export interface Platform extends Pick<RunInput, 'policy' | 'state'> {
+export interface Platform extends Pick<RunInput, 'state'> {
+  /** Where the platform policy is. */
+  readonly policy?: string;
   readonly cluster?: string;
 }
 
@@ -38,8 +42,7 @@ export function requirePaths(typed: readonly string[]): void {
   if (missing !== undefined) throw new UsageError(`${missing} does not exist.`);
 }
 
-/** One app from paths as they were typed. */
-export async function appInputFrom(typed: readonly string[], options: AppOptions): Promise<AppInput> {
+export async function commandLineFrom(typed: readonly string[], options: AppOptions): Promise<CommandLine> {
   const { root, paths } = placeInRoot(typed.length > 0 ? typed : ['.'], options.root);
   const { name, namespace, project, allowEmpty } = options;
   return {
@@ -62,13 +65,12 @@ export async function appInputFrom(typed: readonly string[], options: AppOptions
   };
 }
 
-export function runInputFrom(apps: readonly AppInput[], options: AppOptions): RunInput {
+export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
   const { policy, state } = platformFrom(options);
   if (options.wait !== undefined && !state?.live)
     throw new UsageError('--wait needs --live: saved state never changes.');
   return {
-    apps,
-    policy,
+    policy: loadPlatformPolicy(policy),
     state: { ...state, waitMs: options.wait },
     now: options.now,
     expectPolicy: options.expectPolicy,

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { appFromCommandLine, type CommandLine } from '../app/command-line.ts';
 import type { FleetEvaluation } from '../fleet/judge.ts';
 import type { Fleet } from '../fleet/member.ts';
 import type { Selection } from '../fleet/select.ts';
-import type { AppInput, RunInput } from '../pipeline.ts';
+import type { RunInput } from '../pipeline.ts';
 import { UsageError } from '../report/errors.ts';
 import type { Manifest, Reading } from '../source/document.ts';
 import { STDIN } from '../source/root.ts';
 import { leavesRoot, treePath } from '../source/tree.ts';
 import { type AppOptions, type Assignment, assignments, repeated } from './options.ts';
-import { appInputFrom, platformFrom, requirePaths } from './run-input.ts';
+import { commandLineFrom, platformFrom, requirePaths } from './run-input.ts';
 import { isTerminal, STDERR, write } from './terminal.ts';
 
 export interface SelectionOptions extends AppOptions {
@@ -84,14 +85,22 @@ async function definitionsFrom(named: readonly string[], root: string): Promise<
   };
 }
 
-async function selectionOf(typed: AppInput, hasPaths: boolean, options: SelectionOptions): Promise<Selection> {
-  const { selectAll, selectEach, selectOne, selectPaths } = await import('../fleet/select.ts');
+function selectPaths(typed: CommandLine): Selection {
+  return (root) => {
+    const input = appFromCommandLine({ ...typed, root });
+    return { tree: input.tree, members: [{ id: typed.paths.join(), input }], omissions: [], whole: false };
+  };
+}
+
+async function selectionOf(typed: CommandLine, hasPaths: boolean, options: SelectionOptions): Promise<Selection> {
   const { app, apps, repo: others = [] } = options;
+  // The usual case loads nothing of the fleet's code.
+  if (app === undefined && !options.each && !options.all && !apps) return selectPaths(typed);
+  const { selectAll, selectEach, selectOne } = await import('../fleet/select.ts');
   if (options.each) return selectEach(typed, platformFrom(options).policy === undefined);
   if (app !== undefined) {
     return selectOne(typed, hasPaths, { others, definitions: await definitionsFrom([app], typed.root) });
   }
-  if (!options.all && !apps) return selectPaths(typed);
   const { remoteUrls } = await import('../source/git/repository.ts');
   const definitions = apps && (await definitionsFrom(apps, typed.root));
   const searched = hasPaths ? typed : { ...typed, paths: ['.'] };
@@ -101,7 +110,7 @@ async function selectionOf(typed: AppInput, hasPaths: boolean, options: Selectio
 /** The paths need not be in the work tree: they may be a revision's. */
 export async function selectedBy(paths: readonly string[], options: SelectionOptions): Promise<Selected> {
   requireSense(paths, options);
-  const typed = await appInputFrom(paths, options);
+  const typed = await commandLineFrom(paths, options);
   return { root: typed.root, select: await selectionOf(typed, paths.length > 0, options) };
 }
 
@@ -137,10 +146,10 @@ export async function judgeWithProgress(fleet: Fleet, run: Omit<RunInput, 'apps'
   const total = fleet.members.length;
   if (total < 2 || !isTerminal(STDERR)) return judgeFleet(fleet, run);
   const show = (text: string): void => write(STDERR, `\r\u001b[K${text}`);
-  const onPrepared = (count: number): void =>
+  const onExpanded = (count: number): void =>
     show(count < total ? `Rendered ${count} of ${total} apps` : `Checking ${total} apps`);
   try {
-    return await judgeFleet(fleet, run, { onPrepared });
+    return await judgeFleet(fleet, run, { onExpanded });
   } finally {
     show('');
   }

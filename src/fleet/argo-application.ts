@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
+import { appSettingsFrom } from '../app/argocd/parameters.ts';
 import { isOurs } from '../argocd/discover.ts';
-import { appSettingsFrom } from '../argocd/parameters.ts';
+import { ARGO_CD } from '../host/argocd.ts';
 import { type JsonObject, listAt, mergeObjects, objectAt, type Path, stringAt, valueAt } from '../kube/json.ts';
 import { type GroupKind, identityOf, nameOf } from '../kube/object.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
 import { type Document, findingIn, type Manifest, sourceOf, subDocument } from '../source/document.ts';
 import { readDocuments } from '../source/file.ts';
-import { type FileTree, folderTree } from '../source/tree.ts';
+import type { FileTree } from '../source/tree.ts';
 import { noCheckout } from './checkouts.ts';
 import type { FollowContext, Member, Omission } from './member.ts';
 
@@ -85,10 +86,12 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Follo
   const server = serverOf(manifest);
   const id = `${identityOf(value)}@${server ?? ''}`;
   const namespace = stringAt(value, 'spec', 'destination', 'namespace') || undefined;
+  const project = stringAt(value, 'spec', 'project') || 'default';
   const omit = ({ source: place, ...finding }: Finding): Omission => ({
     id,
     app: name,
     namespace,
+    project,
     // The line is left out, because a URL in it may carry a token.
     finding: { ...finding, source: place && { ...place, excerpt: undefined } },
   });
@@ -101,14 +104,13 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Follo
     return omit(findingIn(manifest, at, { rule: 'fleet.not-followed', message, remedy }));
   }
   const isChart = Boolean(stringAt(source.value, 'chart'));
-  const checkout = isChart ? undefined : checkouts.find(url);
-  if (!checkout) {
+  const tree = isChart ? undefined : checkouts.find(url);
+  if (!tree) {
     const how = bypassOf(objectAt(source.value) ?? {}, () => !isChart);
     return omit(findingIn(manifest, [...at, 'repoURL'], how ? bypassing(name, how) : noCheckout(name, url)));
   }
 
   const path = posix.normalize(stringAt(source.value, 'path') || '.').replace(/(.)\/$/, '$1');
-  const tree = folderTree(checkout.root, checkout.rootLabel);
   const effective = withOverrides(source, tree, path, name);
   const how = chosen ? undefined : bypassOf(effective.value, () => isOurs(tree, path));
   if (how) {
@@ -119,11 +121,10 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Follo
   const { findings = [], ...settings } = appSettingsFrom(valueAt(effective.value, 'plugin', 'parameters'));
   const parameters = sourceOf(effective.document, ['plugin', 'parameters']);
   const located = [...effective.findings, ...findings.map((finding) => ({ ...finding, source: parameters }))];
-  const project = stringAt(value, 'spec', 'project') || 'default';
   return {
     id,
     definedIn: sourceOf(manifest).file,
-    input: { ...settings, ...checkout, paths: [path], name, namespace, project, server, findings: located },
+    input: { ...settings, tree, host: ARGO_CD, paths: [path], name, namespace, project, server, findings: located },
   };
 }
 

@@ -1,17 +1,15 @@
 import { statSync } from 'node:fs';
 import { posix, resolve, sep } from 'node:path';
-import type { AppInput } from '../pipeline.ts';
 import { UsageError } from '../report/errors.ts';
 import type { Problem } from '../report/finding.ts';
 import { repositoryKey, withoutCredentials } from '../source/git/url.ts';
-
-export type Checkout = Pick<AppInput, 'root' | 'rootLabel'>;
+import { type FileTree, folderTree } from '../source/tree.ts';
 
 /** Where the files of each repository are. */
 export interface Checkouts {
   /** The one that the command runs in. */
-  readonly own: Checkout;
-  find(url: string): Checkout | undefined;
+  readonly own: FileTree;
+  find(url: string): FileTree | undefined;
 }
 
 export interface CheckoutOptions {
@@ -24,14 +22,14 @@ export interface CheckoutOptions {
 }
 
 export function checkoutsFrom({ root, files, remotes, others }: CheckoutOptions): Checkouts {
-  const own = { root: files };
-  const known = new Map<string, Checkout>((remotes === 'any' ? [] : remotes).map((url) => [repositoryKey(url), own]));
+  const own = folderTree(files);
+  const known = new Map<string, FileTree>((remotes === 'any' ? [] : remotes).map((url) => [repositoryKey(url), own]));
   for (const [url, folder] of others) {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
       throw new UsageError(`The checkout ${folder}, given with --repo, is not a folder.`);
     }
-    const other = { root: resolve(folder), rootLabel: posix.normalize(folder.split(sep).join('/')) };
-    known.set(repositoryKey(url), other.root === root ? own : other);
+    const label = posix.normalize(folder.split(sep).join('/'));
+    known.set(repositoryKey(url), resolve(folder) === root ? own : folderTree(folder, label));
   }
   return { own, find: (url) => known.get(repositoryKey(url)) ?? (remotes === 'any' ? own : undefined) };
 }

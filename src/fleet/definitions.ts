@@ -4,12 +4,12 @@ import { messageOf, systemCodeOf, UsageError } from '../report/errors.ts';
 import type { Finding } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
 import { decodeText } from '../source/decode.ts';
-import type { Manifest, Reading } from '../source/document.ts';
+import { joinReadings, type Manifest, type Reading } from '../source/document.ts';
 import { readStdin } from '../source/file.ts';
 import { STDIN } from '../source/root.ts';
 import { type FileTree, folderTree, leavesRoot, treePath } from '../source/tree.ts';
 import { parseYaml } from '../source/yaml/parse.ts';
-import { DEFINING_GROUPS, manifestsOf, readIfMatching, Scanner } from './scan.ts';
+import { DEFINING_GROUPS, generatorOf, manifestsOf, readIfMatching, scan } from './scan.ts';
 
 const DEFINITION = [DEFINING_GROUPS, /\bkind["']?\s*:\s*["']?(?:Application|ApplicationSet|Render|Kustomization)\b/];
 
@@ -24,19 +24,14 @@ function generated(file: string, by: string): Finding {
 
 /** The files under `paths` that may define an app. A broken one is an error, as it would hide its apps. */
 export function findDefinitions(tree: FileTree, paths: readonly string[]): Reading<Manifest> {
-  const scanner = new Scanner(tree);
-  const readings = paths
-    .flatMap((path) => [...scanner.files(path)])
-    .flatMap(({ path, inChart }) => {
-      const reading = readIfMatching(tree, path, DEFINITION);
-      const generator = inChart ? 'Helm' : /\.jsonnet$/i.test(path) && 'jsonnet';
-      if (!reading || !generator) return reading ?? [];
-      return { documents: [], findings: [generated(tree.display(path), generator)] };
-    });
-  return {
-    documents: readings.flatMap(({ documents }) => documents),
-    findings: [...scanner.findings, ...readings.flatMap(({ findings }) => findings)],
-  };
+  const { claims, findings } = scan(tree, paths);
+  const readings = claims.flatMap((claim) => {
+    const reading = readIfMatching(tree, claim, DEFINITION);
+    const generator = generatorOf(claim);
+    if (!reading || !generator) return reading ?? [];
+    return { documents: [], findings: [generated(tree.display(claim.file), generator.name)] };
+  });
+  return joinReadings([{ documents: [], findings }, ...readings]);
 }
 
 function readNamed(typed: string, label: string): Reading<Manifest> {

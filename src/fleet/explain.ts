@@ -7,7 +7,7 @@ import { printable } from '../report/formats/text.ts';
 import { formatLocation } from '../report/report.ts';
 import { sourceOf } from '../source/document.ts';
 import type { Origin, Resource } from '../source/resource.ts';
-import type { ConcludedApp } from '../stages/conclude.ts';
+import type { EmittedApp } from '../stages/emit.ts';
 import { maskSecret, variableMask } from './mask.ts';
 
 /** Comments line up, but a long value does not push the others' out. */
@@ -90,7 +90,7 @@ function isNamed(object: KubeObject, target: string): boolean {
 }
 
 /** Every object of that kind and name as YAML, with the origin of each value in a comment. Empty if there is none. */
-export function explainObjects({ app, objects }: ConcludedApp, target: string): string {
+export function explainObjects({ app, objects }: EmittedApp, target: string): string {
   const mask = variableMask([app.input]);
   // The output is in this order.
   const resources = app.resources.toSorted((a, b) => compareIdentities(a.object, b.object));

@@ -1,4 +1,5 @@
 import { type Render, relativePathOf, renderSchema } from '../api/render.ts';
+import { appFromRender } from '../app/flux/render.ts';
 import { toJson } from '../emit/serialise.ts';
 import { objectAt, type Path, stringAt } from '../kube/json.ts';
 import { type GroupKind, identityOf, isSopsEncrypted, type KubeObject, nameOf } from '../kube/object.ts';
@@ -7,8 +8,8 @@ import { findingIn, type Manifest, sourceOf } from '../source/document.ts';
 import { parseValue, problemFinding } from '../source/parse-manifest.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import { postBuildVariables } from '../source/substitution/post-build.ts';
-import { folderTree } from '../source/tree.ts';
-import { type Checkout, noCheckout } from './checkouts.ts';
+import type { FileTree } from '../source/tree.ts';
+import { noCheckout } from './checkouts.ts';
 import type { FollowContext, Member, Omission } from './member.ts';
 
 export const FLUX_KUSTOMIZATION: GroupKind = { group: 'kustomize.toolkit.fluxcd.io', kind: 'Kustomization' };
@@ -23,7 +24,7 @@ function unreachable({ manifest, metadata }: ParsedRender, path: Path, what: str
   return findingIn(manifest, path, { rule: 'fleet.not-followed', message, remedy });
 }
 
-function checkoutOf(render: ParsedRender, { checkouts, referenced, chosen }: FollowContext): Checkout | Finding {
+function checkoutOf(render: ParsedRender, { checkouts, referenced, chosen }: FollowContext): FileTree | Finding {
   const { manifest, metadata, spec } = render;
   const { kind, name, namespace = render.namespace } = spec.sourceRef;
   const source = referenced.find(kind, namespace, name, manifest)?.value;
@@ -33,7 +34,7 @@ function checkoutOf(render: ParsedRender, { checkouts, referenced, chosen }: Fol
 
   // Sources are often made outside Git. The root is in every repository, so only another path tells this one apart.
   const path = relativePathOf(spec);
-  if (chosen || (path !== '.' && folderTree(checkouts.own.root).entry(path).type !== 'missing')) return checkouts.own;
+  if (chosen || (path !== '.' && checkouts.own.entry(path).type !== 'missing')) return checkouts.own;
   const what = `its source, ${kind} ${namespace}/${name}, is not known, and nothing shows that ${path} is in this repository`;
   return unreachable(render, at, what, `Correct spec.path, or pass the ${kind} along with the Render, with --apps.`);
 }
@@ -83,8 +84,7 @@ export function followRender(manifest: Manifest, context: FollowContext): (Membe
   if ('rule' in variables) return [{ id, app: name, namespace, finding: variables }];
 
   const takesVariables = spec.postBuild.substituteFrom.length > 0;
-  const placement = { name, namespace, project: render.namespace, allowEmpty: spec.allowEmpty };
-  const input = { ...checkout, ...placement, paths: [relativePathOf(spec)], variables };
+  const input = { ...appFromRender(value, checkout), variables };
   return [{ id, definedIn: sourceOf(manifest).file, takesVariables, input }];
 }
 

@@ -39,6 +39,7 @@ export function follow({ documents, findings }: Reading<Manifest>, context: Foll
     return isUnexpanded ? [unexpandedSet(manifest)] : [];
   });
   return {
+    tree: context.checkouts.own,
     members: entries.filter(isMember),
     omissions: [...findings.map((finding) => ({ finding })), ...entries.flatMap((it) => (isMember(it) ? [] : [it]))],
   };

@@ -1,3 +1,4 @@
+import type { AppInput } from '../app/input.ts';
 import {
   isList,
   isObject,
@@ -11,7 +12,6 @@ import {
   withValueAt,
 } from '../kube/json.ts';
 import type { KubeObject } from '../kube/object.ts';
-import type { AppInput } from '../pipeline.ts';
 import { Redaction } from '../source/redaction.ts';
 import { secretsOf } from '../source/substitution/secrets.ts';
 

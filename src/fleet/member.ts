@@ -1,5 +1,6 @@
-import type { AppInput } from '../pipeline.ts';
+import type { AppInput } from '../app/input.ts';
 import type { Finding } from '../report/finding.ts';
+import type { FileTree } from '../source/tree.ts';
 import type { Checkouts } from './checkouts.ts';
 import type { ReferencedObjects } from './referenced-objects.ts';
 
@@ -20,10 +21,13 @@ export interface Omission {
   readonly app?: string;
   /** Its destination, which chooses the policy that grades the finding. */
   readonly namespace?: string;
+  readonly project?: string;
   readonly finding: Finding;
 }
 
 export interface Fleet {
+  /** The repository that the command runs in. */
+  readonly tree: FileTree;
   readonly members: readonly Member[];
   readonly omissions: readonly Omission[];
   /** No other app is under the same policy, as far as can be told. */

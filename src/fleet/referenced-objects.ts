@@ -1,9 +1,9 @@
 import { nameOf } from '../kube/object.ts';
 import { type Manifest, sourceOf } from '../source/document.ts';
 import type { FileTree } from '../source/tree.ts';
-import { readIfMatching, Scanner } from './scan.ts';
+import { generatorOf, readIfMatching, scan } from './scan.ts';
 
-const COMPANION = [/\bkind["']?\s*:\s*["']?(?:GitRepository|OCIRepository|Bucket|ConfigMap|Secret)\b/];
+const REFERENCED = [/\bkind["']?\s*:\s*["']?(?:GitRepository|OCIRepository|Bucket|ConfigMap|Secret)\b/];
 const GROUPS = /^(?:v1$|source\.toolkit\.fluxcd\.io\/)/;
 
 type Index = ReadonlyMap<string, readonly Manifest[]>;
@@ -39,8 +39,8 @@ export class ReferencedObjects {
 
   #repository(): Index {
     this.#inRepository ??= indexOf(
-      [...new Scanner(this.#tree).files('.')].flatMap(
-        ({ path, inChart }) => (inChart ? undefined : readIfMatching(this.#tree, path, COMPANION))?.documents ?? [],
+      scan(this.#tree, ['.']).claims.flatMap(
+        (claim) => (generatorOf(claim) ? undefined : readIfMatching(this.#tree, claim, REFERENCED))?.documents ?? [],
       ),
     );
     return this.#inRepository;

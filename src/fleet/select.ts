@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import type { AppInput } from '../pipeline.ts';
+import { appFromCommandLine, type CommandLine } from '../app/command-line.ts';
+import { type AppInput, hasVariables } from '../app/input.ts';
 import { UsageError } from '../report/errors.ts';
 import { formatLocation } from '../report/report.ts';
 import { listed } from '../report/wording.ts';
 import type { Manifest, Reading } from '../source/document.ts';
-import { hasVariables } from '../source/read.ts';
 import { folderNameOf } from '../source/root.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import { folderTree } from '../source/tree.ts';
@@ -13,13 +13,10 @@ import { findDefinitions } from './definitions.ts';
 import { type Followed, follow } from './follow.ts';
 import { type Fleet, isUnread, type Member, type Omission } from './member.ts';
 import { ReferencedObjects } from './referenced-objects.ts';
-import { Scanner } from './scan.ts';
+import { scan } from './scan.ts';
 
 /** Finds the apps in the root's files, or in those of one of its revisions. A diff gives the `later` side's too. */
 export type Selection = (files: string, later?: Fleet) => Fleet;
-
-/** What the command line says: the root, the typed paths, and the options that every app shares. */
-type Typed = AppInput;
 
 interface Search extends Pick<CheckoutOptions, 'remotes' | 'others'> {
   /** From `--apps` or `--app`. Without them, the typed paths are searched. */
@@ -28,30 +25,23 @@ interface Search extends Pick<CheckoutOptions, 'remotes' | 'others'> {
 
 const MOST_LISTED = 10;
 
-export function selectPaths(typed: Typed): Selection {
-  return (root) => {
-    const name = typed.name ?? folderNameOf(root, typed.paths);
-    return { members: [{ id: typed.paths.join(), input: { ...typed, root, name } }], omissions: [], whole: false };
-  };
-}
-
 /** Whether the repository has no source outside `paths`. */
 function coversAll(root: string, paths: readonly string[]): boolean {
-  const covered = new Set(paths);
-  return Boolean(new Scanner(folderTree(root), (path) => covered.has(path)).files('.').next().done);
+  return scan(folderTree(root), ['.'], new Set(paths)).claims.length === 0;
 }
 
 /** Each path is an app. It is named after its folder, or after its path where two would share a name. */
-export function selectEach(typed: Typed, underRepoPolicy: boolean): Selection {
+export function selectEach(typed: CommandLine, underRepoPolicy: boolean): Selection {
   return (root) => {
     const names = new Map(typed.paths.map((path) => [path, folderNameOf(root, [path])]));
     const counts = new Map<string, number>();
     for (const name of names.values()) counts.set(name, (counts.get(name) ?? 0) + 1);
+    const app = appFromCommandLine({ ...typed, root });
     const members = [...names].map(([path, name]) => ({
       id: path,
-      input: { ...typed, root, paths: [path], name: counts.get(name) === 1 ? name : path },
+      input: { ...app, paths: [path], name: counts.get(name) === 1 ? name : path },
     }));
-    return { members, omissions: [], whole: underRepoPolicy && coversAll(root, typed.paths) };
+    return { tree: app.tree, members, omissions: [], whole: underRepoPolicy && coversAll(root, typed.paths) };
   };
 }
 
@@ -60,7 +50,7 @@ function mergedVariables(under: Variables | undefined, over: Variables | undefin
   return { values: { ...under.values, ...over.values }, secret: [...(under.secret ?? []), ...(over.secret ?? [])] };
 }
 
-function withOptions(app: AppInput, { cluster, destination, allowEmpty, jsonnet }: Typed): AppInput {
+function withOptions(app: AppInput, { cluster, destination, allowEmpty, jsonnet }: CommandLine): AppInput {
   return {
     ...app,
     cluster,
@@ -74,7 +64,7 @@ function withOptions(app: AppInput, { cluster, destination, allowEmpty, jsonnet 
   };
 }
 
-function search(typed: Typed, files: string, how: Search): Followed {
+function search(typed: CommandLine, files: string, how: Search): Followed {
   const tree = folderTree(files);
   const given = how.definitions?.(files);
   return follow(given ?? findDefinitions(tree, typed.paths), {
@@ -94,9 +84,9 @@ const NO_APPS: Omission = {
 };
 
 /** The apps that Argo CD Applications and Renders define. */
-export function selectAll(typed: Typed, how: Search): Selection {
+export function selectAll(typed: CommandLine, how: Search): Selection {
   return (files) => {
-    const { members, omissions } = search(typed, files, how);
+    const { tree, members, omissions } = search(typed, files, how);
     const inputOf = ({ input, takesVariables }: Member): AppInput => ({
       ...withOptions(input, typed),
       // Variables would switch substitution on in an app whose host has none.
@@ -104,6 +94,7 @@ export function selectAll(typed: Typed, how: Search): Selection {
     });
     const searchedAll = typed.paths.every((path) => path === '.');
     return {
+      tree,
       members: members.map((member) => ({ ...member, input: inputOf(member) })),
       omissions: members.length > 0 ? omissions : [...omissions, NO_APPS],
       whole: searchedAll && omissions.every(({ finding }) => finding.rule === 'fleet.bypass'),
@@ -137,13 +128,13 @@ function choose({ members, omissions }: Followed, name?: string, paths?: readonl
 }
 
 /** What the base has of the app that was chosen in the work tree: nothing, if the app is new. */
-function earlierOf({ members, omissions }: Followed, later: Fleet): Followed {
+function earlierOf({ tree, members, omissions }: Followed, later: Fleet): Followed {
   const isChosen = ({ id }: Member | Omission): boolean => id === later.members[0]?.id;
-  return { members: members.filter(isChosen), omissions: omissions.filter((it) => isChosen(it) || isUnread(it)) };
+  return { tree, members: members.filter(isChosen), omissions: omissions.filter((it) => isChosen(it) || isUnread(it)) };
 }
 
 /** One defined app. What the command line says wins over its definition. */
-export function selectOne(typed: Typed, hasPaths: boolean, how: Omit<Search, 'remotes'>): Selection {
+export function selectOne(typed: CommandLine, hasPaths: boolean, how: Omit<Search, 'remotes'>): Selection {
   return (files, later) => {
     const paths = hasPaths ? typed.paths : undefined;
     const all = search(typed, files, { ...how, remotes: 'any' });
@@ -158,6 +149,6 @@ export function selectOne(typed: Typed, hasPaths: boolean, how: Omit<Search, 're
       project: typed.project ?? input.project,
       variables: mergedVariables(input.variables, typed.variables),
     };
-    return { members: [{ id, input: app }], omissions: [], whole: false };
+    return { tree: all.tree, members: [{ id, input: app }], omissions: [], whole: false };
   };
 }

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { type RenderSpec, relativePathOf, renderSchema } from '../api/render.ts';
+import { type RenderSpec, renderSchema } from '../api/render.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { parseDuration } from '../kube/time.ts';
-import type { AppInput } from '../pipeline.ts';
 import { counted } from '../report/wording.ts';
 import { parseValue } from '../source/parse-manifest.ts';
 import type { ArtifactCheckouts } from './checkouts.ts';
 import type { ReadyState } from './conditions.ts';
 import { Failure, type FailureReason, failAs, isRetried } from './failure.ts';
 import { type InputContext, readSource, readVariables, type SourceArtifact } from './inputs.ts';
+import type { Job } from './job.ts';
 import type { ControllerOptions } from './options.ts';
 import type { Pool } from './pool.ts';
 import { keyOf, objectNameOf, REQUESTED_AT } from './resources.ts';
@@ -32,7 +32,7 @@ export interface AttemptContext extends InputContext {
   platformStamp(): string;
 }
 
-type App = Omit<AppInput, 'root'>;
+type Order = Pick<Job, 'render' | 'app'>;
 
 const DEFAULT_INTERVAL_MS = 600_000;
 const PROVISIONAL_MS = 30_000;
@@ -62,17 +62,10 @@ function failed(reason: FailureReason, message: string, waitMs: number, source?:
   };
 }
 
-async function appOf(context: AttemptContext, render: KubeObject, spec: RenderSpec): Promise<App> {
-  const { namespace, name } = objectNameOf(render);
-  return {
-    paths: [relativePathOf(spec)],
-    name,
-    namespace: spec.targetNamespace ?? namespace,
-    project: namespace,
-    cluster: context.options.cluster,
-    variables: await readVariables(context, namespace, spec),
-    allowEmpty: spec.allowEmpty,
-  };
+async function orderOf(context: AttemptContext, render: KubeObject, spec: RenderSpec): Promise<Order> {
+  const metadata = objectNameOf(render);
+  const variables = await readVariables(context, metadata.namespace, spec);
+  return { render: { metadata, spec }, app: { cluster: context.options.cluster, variables } };
 }
 
 async function recall(context: AttemptContext, key: string, fingerprint: string): Promise<AttemptResult | undefined> {
@@ -84,7 +77,7 @@ async function recall(context: AttemptContext, key: string, fingerprint: string)
 
 async function build(
   context: AttemptContext,
-  app: App,
+  order: Order,
   source: SourceArtifact,
   intervalMs: number,
 ): Promise<AttemptResult> {
@@ -92,7 +85,7 @@ async function build(
   const result = await context.checkouts
     .with(source, (root) => {
       const deadline = Date.now() + timeoutMs + ORPHAN_GRACE_MS;
-      return context.pool.run({ app: { ...app, root }, policy, state, deadline });
+      return context.pool.run({ ...order, root, policy, state, deadline });
     })
     .catch(failAs('RenderFailed', 'cannot run the render'));
   if ('reason' in result) {
@@ -100,7 +93,7 @@ async function build(
     return failed(result.reason, result.message, waitMs, source);
   }
   const stored = await context.storage
-    .put(`${app.project}/${app.name}`, result.tarball)
+    .put(`${order.render.metadata.namespace}/${order.render.metadata.name}`, result.tarball)
     .catch(failAs('StorageOperationFailed', 'cannot store the artifact'));
   const summary = `Rendered ${counted(result.objects, 'object')} from ${source.revision}`;
   const message = result.warnings ? `${summary}: ${result.warnings}` : summary;
@@ -115,10 +108,10 @@ export async function attempt(context: AttemptContext, render: KubeObject): Prom
     const spec = specOf(render);
     intervalMs = parseDuration(spec.interval) ?? intervalMs;
     source = await readSource(context, objectNameOf(render).namespace, spec);
-    const app = await appOf(context, render, spec);
-    const fingerprint = fingerprintOf(render, source, app, context.platformStamp());
+    const order = await orderOf(context, render, spec);
+    const fingerprint = fingerprintOf(render, source, order, context.platformStamp());
     const outcome =
-      (await recall(context, keyOf(render), fingerprint)) ?? (await build(context, app, source, intervalMs));
+      (await recall(context, keyOf(render), fingerprint)) ?? (await build(context, order, source, intervalMs));
     context.remembered.set(keyOf(render), { fingerprint, outcome });
     return outcome;
   } catch (error) {

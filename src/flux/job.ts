@@ -1,9 +1,17 @@
-import type { AppInput, RunInput } from '../pipeline.ts';
+import type { Render } from '../api/render.ts';
+import type { AppInput } from '../app/input.ts';
+import type { RunInput } from '../pipeline.ts';
 import type { FailureReason } from './failure.ts';
 
 /** What a worker process is sent. */
-export interface Job extends Pick<RunInput, 'policy' | 'state' | 'deadline'> {
-  readonly app: AppInput;
+export interface Job extends Pick<RunInput, 'state' | 'deadline'> {
+  readonly render: Render;
+  /** What the controller adds to the Render's own word. */
+  readonly app: Pick<AppInput, 'cluster' | 'variables'>;
+  /** The folder of the source's files. */
+  readonly root: string;
+  /** Where the platform policy is. */
+  readonly policy?: string;
 }
 
 export interface Rendered {

@@ -1,7 +1,9 @@
 import type { RunInput } from '../pipeline.ts';
 import type { ListenAddress } from './server.ts';
 
-export interface ControllerOptions extends Pick<RunInput, 'policy' | 'state'> {
+export interface ControllerOptions extends Pick<RunInput, 'state'> {
+  /** Where the platform policy is. */
+  readonly policy?: string;
   readonly cluster?: string;
   readonly storagePath: string;
   readonly storageAddress: ListenAddress;

@@ -1,6 +1,10 @@
+import { appFromRender } from '../app/flux/render.ts';
+import type { AppInput } from '../app/input.ts';
+import { localCommand } from '../app/local-command.ts';
 import { folderFiles } from '../emit/folder.ts';
 import { packTarball } from '../emit/tarball.ts';
 import { run } from '../pipeline.ts';
+import { loadPlatformPolicy } from '../policy/platform.ts';
 import { ruleRecord } from '../report/catalogue/index.ts';
 import { messageOf, PolicyError, UsageError } from '../report/errors.ts';
 import type { GradedFinding } from '../report/finding.ts';
@@ -9,7 +13,7 @@ import { gradeByDefault } from '../report/grade.ts';
 import { type Report, summarise } from '../report/report.ts';
 import { Redaction } from '../source/redaction.ts';
 import { secretsOf } from '../source/substitution/secrets.ts';
-import { localCommand } from '../stages/local-command.ts';
+import { folderTree } from '../source/tree.ts';
 import type { Job, JobResult, Refused } from './job.ts';
 
 // The message also goes to chat services and to commit statuses.
@@ -20,12 +24,11 @@ function brief(summary: string, findings: readonly GradedFinding[], ending?: str
 }
 
 /** Variables are left out: some may be secret, and the rest are often a whole cluster's settings. */
-function howToReproduce(job: Job, report: Report): string {
+function howToReproduce(job: Job, { variables, ...app }: AppInput, report: Report): string {
   const { source, url = 'the platform policy' } = report.policy;
-  const { variables, ...app } = job.app;
   const policy = source === 'platform' ? `, with PRESYNC_POLICY set to a copy of ${url}` : '';
   const adding = variables ? ", adding the Render's variables with --var" : '';
-  const command = localCommand(app, { ...job, apps: [app] }, report);
+  const command = localCommand(app, job, report);
   return `To reproduce, run this in the source's root${policy}${adding}: ${command}`;
 }
 
@@ -44,10 +47,11 @@ function refusalFor(job: Job, error: unknown): Refused {
 
 export async function runJob(job: Job): Promise<JobResult> {
   try {
-    const { report, objects, yaml } = await run({ ...job, apps: [job.app] });
+    const app = { ...appFromRender(job.render, folderTree(job.root)), ...job.app };
+    const { report, objects, yaml } = await run({ ...job, policy: loadPlatformPolicy(job.policy), apps: [app] });
     const { findings } = report;
     if (!report.ok) {
-      const message = brief(`${summarise(report)}.`, findings, howToReproduce(job, report));
+      const message = brief(`${summarise(report)}.`, findings, howToReproduce(job, app, report));
       return { reason: 'Rejected', message, provisional: findings.some((finding) => mayPassLater(job, finding)) };
     }
     const warned = findings.some(({ severity }) => severity === 'warning');

@@ -10,9 +10,8 @@ import { type Document, findingIn, type Manifest } from '../source/document.ts';
 import { readText } from '../source/file.ts';
 import { identify } from '../source/identify.ts';
 import { nearMiss } from '../source/near-miss.ts';
-import { flattenAll, readFiles } from '../source/read.ts';
+import { readPlain } from '../source/plain.ts';
 import type { FileTree } from '../source/tree.ts';
-import { walk } from '../source/walk.ts';
 import { isConfig, unknownRuleFindings } from './config-checks.ts';
 import { type PolicyObject, parsePolicyObject, type Standing } from './object.ts';
 import { mergeConfigs } from './settings.ts';
@@ -69,16 +68,6 @@ export function parseLayer(manifests: readonly Manifest[], standing: Standing): 
   return { objects, findings };
 }
 
-function needsProgram(file: string): Finding {
-  return {
-    rule: 'input.unsupported',
-    message:
-      'Policy is read as plain YAML or JSON, as it is from a ConfigMap; kustomize and jsonnet are not run on it.',
-    remedy: 'Move this out of the policy folder, and put what it builds there.',
-    source: { file },
-  };
-}
-
 /** A ConfigMap's key is easily written without one. */
 function lacksExtension(tree: FileTree, path: string, budget: Budget): Finding[] {
   const text = readText(tree, path, budget);
@@ -101,20 +90,13 @@ function mergeOrder(objects: readonly PolicyObject[]): string {
 export function readPolicyFolder(tree: FileTree, folder: string, standing: Standing): PolicyFolder {
   const budget = new Budget();
   const statePath = posix.join(folder, 'state');
-  const inventory = walk(tree, [folder], { budget, skip: (path) => path === statePath });
-  const programs = [
-    ...inventory.jsonnet,
-    ...inventory.kustomizations.map((it) => posix.join(it, 'kustomization.yaml')),
-  ];
-  const read = flattenAll(readFiles(tree, inventory.yaml, budget), budget);
+  const read = readPlain(tree, folder, { budget, skip: (path) => path === statePath }, 'Policy');
   const identified = identify(read.documents);
   const { objects, findings } = parseLayer(identified.documents, standing);
   return {
     objects,
     findings: [
-      ...inventory.findings,
-      ...programs.map((path) => needsProgram(tree.display(path))),
-      ...inventory.bare.flatMap((path) => lacksExtension(tree, path, budget)),
+      ...read.bare.flatMap((path) => lacksExtension(tree, path, budget)),
       ...read.findings,
       ...identified.findings,
       ...findings,

@@ -48,7 +48,8 @@ export function readPlatformPolicy(location: string): PolicyFolder {
   return policy;
 }
 
-export function loadPlatformPolicy(location: string): PolicyFolder {
+export function loadPlatformPolicy(location: string | undefined): PolicyFolder | undefined {
+  if (location === undefined) return undefined;
   const policy = readPlatformPolicy(location);
   if (!isBroken(policy)) return policy;
   const errors = policy.findings.filter((finding) => isBroken({ objects: [], findings: [finding] }));

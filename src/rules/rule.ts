@@ -1,3 +1,5 @@
+import type { Host } from '../host/host.ts';
+import type { Destination } from '../kube/destination.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Finding, NotChecked } from '../report/finding.ts';
 import type { PersonaObservation } from '../report/persona-status.ts';
@@ -5,14 +7,6 @@ import type { UsageRow } from '../report/usage.ts';
 import type { Budget } from '../source/budget.ts';
 import type { ExpectedObject, Resource } from '../source/resource.ts';
 import type { Extent, State } from '../state/world.ts';
-
-/** What a host says about the cluster that it syncs to. */
-export interface Destination {
-  /** `1.34.3`. */
-  readonly kubeVersion?: string;
-  /** Both `apps/v1` and `apps/v1/Deployment`. */
-  readonly apiVersions?: readonly string[];
-}
 
 /** One expanded app. */
 export interface App {
@@ -22,6 +16,8 @@ export interface App {
   readonly project?: string;
   readonly cluster?: string;
   readonly destination: Destination;
+  /** What applies the output, if that is known. */
+  readonly host?: Host;
   readonly policy: Policy;
   readonly resources: readonly Resource[];
   readonly expected: readonly ExpectedObject[];

@@ -29,6 +29,10 @@ export interface Reading<Item = Document> {
   readonly findings: readonly Finding[];
 }
 
+export function joinReadings<Item>(readings: readonly Reading<Item>[]): Reading<Item> {
+  return { documents: readings.flatMap((it) => it.documents), findings: readings.flatMap((it) => it.findings) };
+}
+
 /** For a program's output, where only the file is known. */
 export function documentWithoutLines(value: Json, file: string, home?: Document['home']): Document {
   return { value, home, locate: () => ({ source: { file } }) };

@@ -2,7 +2,7 @@ import { messageOf, systemCodeOf } from '../report/errors.ts';
 import type { Finding } from '../report/finding.ts';
 import { type Budget, LIMITS, LimitExceeded, limitFinding } from './budget.ts';
 import { decodeText } from './decode.ts';
-import type { Reading } from './document.ts';
+import { joinReadings, type Reading } from './document.ts';
 import { STDIN_LABEL } from './root.ts';
 import type { Entry, FileTree } from './tree.ts';
 import { parseYaml } from './yaml/parse.ts';
@@ -61,6 +61,10 @@ export function readDocuments(tree: FileTree, path: string, budget: Budget): Rea
   const text = readText(tree, path, budget);
   if (typeof text !== 'string') return { documents: [], findings: [text] };
   return parseYaml(text, { file: tree.display(path), home: { tree, path }, budget });
+}
+
+export function readFiles(tree: FileTree, paths: readonly string[], budget: Budget): Reading {
+  return joinReadings(paths.flatMap((path) => (budget.exhausted ? [] : [readDocuments(tree, path, budget)])));
 }
 
 export function readStdin(content: Uint8Array, budget: Budget): Reading {

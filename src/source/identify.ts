@@ -11,7 +11,7 @@ import {
 import { isApiVersion, isKindName } from '../kube/names.ts';
 import type { Finding } from '../report/finding.ts';
 import { quoteValue } from '../report/wording.ts';
-import type { Budget } from './budget.ts';
+import { type Budget, LimitExceeded, limitFinding } from './budget.ts';
 import { findingAboutData } from './data.ts';
 import { type Document, type Manifest, type Reading, sourceOf, subDocument } from './document.ts';
 import { keepText } from './keep-text.ts';
@@ -47,6 +47,19 @@ export function flatten(document: Document, budget: Budget): Document[] {
   if (path.length === 0 && items.length > 0 && !items.some(mayHoldObjects)) return [document];
   budget.spend('documents', Math.max(0, items.length - 1));
   return items.flatMap((_, index) => flatten(subDocument(document, [...path, index]), budget));
+}
+
+export function flattenAll({ documents, findings }: Reading, budget: Budget): Reading {
+  const flat: Document[][] = [];
+  for (const document of budget.exhausted ? [] : documents) {
+    try {
+      flat.push(flatten(document, budget));
+    } catch (error) {
+      if (!(error instanceof LimitExceeded)) throw error;
+      return { documents: [], findings: [...findings, limitFinding(error.message, { file: sourceOf(document).file })] };
+    }
+  }
+  return { documents: flat.flat(), findings };
 }
 
 function mayHoldObjects(value: Json): boolean {

@@ -5,16 +5,23 @@ import type { Budget } from './budget.ts';
 import { unreadableFinding } from './file.ts';
 import { IgnoreFiles } from './ignore-file.ts';
 import { Submodules } from './submodule.ts';
+import type { SourceTool } from './tool.ts';
+import { DIRECTORY, SOURCE_TOOLS } from './tools.ts';
 import type { Entry, FileTree } from './tree.ts';
 
-export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+/** A file or folder, and the tool that builds it. */
+export interface Claim {
+  readonly tool: SourceTool;
+  readonly path: string;
+  /** The file itself, or the one that marks the folder. */
+  readonly file: string;
+  /** The claimed folder that it lies in, which only a walk that enters them finds. */
+  readonly within?: Claim;
+}
 
-/** What some paths hold, by the way in which each is read. */
+/** What some paths hold. */
 export interface Inventory {
-  readonly yaml: readonly string[];
-  readonly jsonnet: readonly string[];
-  /** Folders with a kustomization; nothing else in or under them is listed. */
-  readonly kustomizations: readonly string[];
+  readonly claims: readonly Claim[];
   /** Files without an extension, which are not read. */
   readonly bare: readonly string[];
   readonly findings: readonly Finding[];
@@ -22,55 +29,59 @@ export interface Inventory {
 
 export interface WalkOptions {
   readonly budget: Budget;
-  /** Folders that are passed over, such as the one that the output goes to. */
-  readonly exclude?: readonly string[];
-  /** Takes the place of `.presyncignore`, for folders that a team's ignore file has no say over. */
-  readonly skip?: (path: string) => boolean;
+  /** Files and folders that are passed over, besides those in `.presyncignore`. */
+  readonly skip?: (path: string, isFolder: boolean) => boolean;
+  /** For folders that a team's `.presyncignore` has no say over. */
+  readonly ignoreFiles?: false;
+  /** Also list what lies in a claimed folder. */
+  readonly enter?: boolean;
 }
 
-const SOURCE_FILE = /\.(?:ya?ml|json|jsonnet)$/i;
+type Skip = NonNullable<WalkOptions['skip']>;
 
-function helmChart(file: string): Finding {
-  return {
-    rule: 'input.unsupported',
-    message: 'This folder is a Helm chart, and presync does not run Helm.',
-    remedy: 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -',
-    source: { file },
-  };
-}
+const toolForFile = (path: string): SourceTool | undefined => SOURCE_TOOLS.find(({ files }) => files?.test(path));
 
 class Walker implements Inventory {
-  readonly yaml: string[] = [];
-  readonly jsonnet: string[] = [];
-  readonly kustomizations: string[] = [];
+  readonly claims: Claim[] = [];
   readonly bare: string[] = [];
   readonly findings: Finding[] = [];
   readonly #tree: FileTree;
   readonly #submodules: Submodules;
-  readonly #skips: (path: string, isFolder: boolean) => boolean;
+  readonly #skips: Skip;
+  readonly #enters: boolean;
   /** By real path, so that links and overlapping arguments read nothing twice. */
   readonly #seen = new Set<string>();
+  readonly #claimedFolders = new Set<string>();
 
-  constructor(tree: FileTree, submodules: Submodules, skips: (path: string, isFolder: boolean) => boolean) {
+  constructor(tree: FileTree, submodules: Submodules, skips: Skip, enters: boolean) {
     this.#tree = tree;
     this.#submodules = submodules;
     this.#skips = skips;
+    this.#enters = enters;
   }
 
-  visit(path: string, entry: Entry): void {
+  visit(path: string, entry: Entry, within?: Claim): void {
     if (entry.type !== 'file' && entry.type !== 'folder') {
       this.findings.push(unreadableFinding(this.#tree.display(path), entry));
       return;
     }
     if (this.#seen.has(entry.real)) return;
     this.#seen.add(entry.real);
-    if (entry.type === 'folder') this.#folder(path, entry.real);
-    else if (KUSTOMIZATION_NAMES.includes(posix.basename(path))) this.#kustomization(posix.dirname(path));
-    else (/\.jsonnet$/i.test(path) ? this.jsonnet : this.yaml).push(path);
+    if (entry.type === 'folder') this.#folder(path, entry.real, within);
+    else if (!this.#claimFolder(posix.dirname(path), [posix.basename(path)], within))
+      this.claims.push({ tool: toolForFile(path) ?? DIRECTORY, path, file: path, within });
   }
 
-  #kustomization(folder: string): void {
-    if (!this.kustomizations.includes(folder)) this.kustomizations.push(folder);
+  #claimFolder(path: string, names: readonly string[], within?: Claim): Claim | undefined {
+    for (const tool of SOURCE_TOOLS) {
+      const marker = tool.markers?.find((name) => names.includes(name));
+      if (marker === undefined) continue;
+      const claim = { tool, path, file: posix.join(path, marker), within };
+      if (!this.#claimedFolders.has(path)) this.claims.push(claim);
+      this.#claimedFolders.add(path);
+      return claim;
+    }
+    return undefined;
   }
 
   #names(path: string): string[] | undefined {
@@ -82,41 +93,45 @@ class Walker implements Inventory {
     }
   }
 
-  #folder(path: string, real: string): void {
+  #folder(path: string, real: string, within?: Claim): void {
     const listed = this.#names(path);
     if (listed?.length === 0) this.#submodules.checkEmptyFolder(real);
     const names = listed?.filter((name) => !name.startsWith('.')) ?? [];
-    const holds = (name: string): boolean => names.includes(name) && !this.#skips(posix.join(path, name), false);
-    if (KUSTOMIZATION_NAMES.some(holds)) this.#kustomization(path);
-    else if (holds('Chart.yaml')) this.findings.push(helmChart(this.#tree.display(posix.join(path, 'Chart.yaml'))));
-    else for (const name of names) this.#child(posix.join(path, name), real);
+    const markers = SOURCE_TOOLS.flatMap((tool) => tool.markers ?? []).filter(
+      (name) => names.includes(name) && !this.#skips(posix.join(path, name), false),
+    );
+    const claim = this.#claimFolder(path, markers, within);
+    if (!claim || this.#enters) for (const name of names) this.#child(posix.join(path, name), real, claim ?? within);
   }
 
-  #child(path: string, parent: string): void {
+  #child(path: string, parent: string, within?: Claim): void {
     const entry = this.#tree.entry(path);
     const isFolder = entry.type === 'folder';
     // A broken link without an extension may have been a folder of manifests, whose objects would be pruned.
     const isBare = posix.extname(path) === '';
-    if (!(isFolder || isBare || SOURCE_FILE.test(path)) || this.#skips(path, isFolder)) return;
+    if (!(isFolder || isBare || toolForFile(path)) || this.#skips(path, isFolder)) return;
     if (isBare && entry.type === 'file') {
       this.bare.push(path);
       return;
     }
     const loops = isFolder && (entry.real === '.' || `${parent}/`.startsWith(`${entry.real}/`));
-    this.visit(path, loops ? { type: 'unreadable', reason: 'it is a link to a folder that holds it' } : entry);
+    this.visit(path, loops ? { type: 'unreadable', reason: 'it is a link to a folder that holds it' } : entry, within);
   }
 }
 
 /** Folders are searched at every depth. A file that is named itself is read whatever its extension. */
-export function walk(tree: FileTree, paths: readonly string[], { budget, exclude = [], skip }: WalkOptions): Inventory {
-  const ignoreFiles = new IgnoreFiles(tree, budget);
+export function walk(tree: FileTree, paths: readonly string[], options: WalkOptions): Inventory {
+  const { budget, skip, enter = false } = options;
+  const ignoreFiles = options.ignoreFiles === false ? undefined : new IgnoreFiles(tree, budget);
   const submodules = new Submodules(tree, budget);
-  const walker = new Walker(
-    tree,
-    submodules,
-    skip ?? ((path, isFolder) => exclude.includes(path) || ignoreFiles.ignores(path, isFolder)),
-  );
+  const skips: Skip = (path, isFolder) => Boolean(skip?.(path, isFolder) || ignoreFiles?.ignores(path, isFolder));
+  const walker = new Walker(tree, submodules, skips, enter);
   for (const path of paths) walker.visit(posix.normalize(path).replace(/(.)\/$/, '$1'), tree.entry(path));
-  walker.findings.push(...ignoreFiles.findings, ...submodules.findings);
+  walker.findings.push(...(ignoreFiles?.findings ?? []), ...submodules.findings);
   return walker;
+}
+
+/** The paths that one tool is to build. */
+export function claimedBy(tool: SourceTool, { claims }: Inventory): string[] {
+  return claims.flatMap((claim) => (claim.tool === tool ? claim.path : []));
 }

@@ -9,9 +9,8 @@ import { findingIn, type Manifest } from '../source/document.ts';
 import { identify } from '../source/identify.ts';
 import { nearMiss } from '../source/near-miss.ts';
 import { parseManifest } from '../source/parse-manifest.ts';
-import { flattenAll, readFiles } from '../source/read.ts';
+import { readPlain } from '../source/plain.ts';
 import { type FileTree, folderTree, memoryTree } from '../source/tree.ts';
-import { walk } from '../source/walk.ts';
 import type { Observation } from './extent.ts';
 import { fromSnapshot } from './snapshot.ts';
 
@@ -23,15 +22,6 @@ export interface SavedState extends Observation {
 interface ReadSnapshot {
   readonly saved?: SavedState;
   readonly findings: readonly Finding[];
-}
-
-function needsProgram(file: string): Finding {
-  return {
-    rule: 'input.unsupported',
-    message: 'State is read as plain YAML or JSON; kustomize and jsonnet are not run on it.',
-    remedy: 'Give what it builds as state instead.',
-    source: { file },
-  };
 }
 
 function readSnapshot(manifest: Manifest): ReadSnapshot {
@@ -47,9 +37,7 @@ function readSnapshot(manifest: Manifest): ReadSnapshot {
 
 /** Snapshots and plain objects. A file that cannot be read ends the run, since what it holds would count as absent. */
 export function readSavedState(tree: FileTree, path: string): SavedState[] {
-  const budget = new Budget();
-  const inventory = walk(tree, [path], { budget, skip: () => false });
-  const read = flattenAll(readFiles(tree, inventory.yaml, budget), budget);
+  const read = readPlain(tree, path, { budget: new Budget() }, 'State');
   const identified = identify(read.documents);
   const objects: KubeObject[] = [];
   const snapshots = identified.documents.flatMap((manifest): ReadSnapshot | [] => {
@@ -59,10 +47,9 @@ export function readSavedState(tree: FileTree, path: string): SavedState[] {
     objects.push(manifest.value);
     return [];
   });
-  const faults = [
-    ...[...inventory.jsonnet, ...inventory.kustomizations].map((file) => needsProgram(tree.display(file))),
-    ...[inventory, read, identified, ...snapshots].flatMap(({ findings }) => findings),
-  ].filter(({ rule }) => rule !== 'input.skipped');
+  const faults = [read, identified, ...snapshots]
+    .flatMap(({ findings }) => findings)
+    .filter(({ rule }) => rule !== 'input.skipped');
   if (faults.length > 0) throw new PolicyError(`The state at ${tree.display(path)} is invalid.`, faults);
   const saved = snapshots.flatMap((snapshot) => snapshot.saved ?? []);
   return objects.length > 0 ? [...saved, { objects }] : saved;

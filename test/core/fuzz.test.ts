@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
+import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { run } from '../../src/pipeline.ts';
 import { PolicyError } from '../../src/report/errors.ts';
 import { projectRoot, repo } from '../support/repo.ts';
@@ -104,7 +105,7 @@ const valueEdit = fc.tuple(fc.nat(), fc.constantFrom(undefined, ...VALUES)).map(
 /** Whatever the input, there is a verdict, and a pass has a whole stream that passes again as plain manifests. */
 async function expectAllOrNothing(files) {
   const app = { root: files.root, paths: ['app'], namespace: 'shop', cluster: 'prod' };
-  const { report, objects, yaml } = await run({ apps: [app] }).catch((error) => {
+  const { report, objects, yaml } = await run({ apps: [appFromCommandLine(app)] }).catch((error) => {
     // State that cannot be read is exit code 2.
     if (!(error instanceof PolicyError)) throw error;
     return { report: { ok: false, findings: error.findings }, objects: [], yaml: '' };
@@ -114,7 +115,9 @@ async function expectAllOrNothing(files) {
   if (!report.ok) return expect([objects, yaml]).toEqual([[], '']);
   expect(objects.length).toBeGreaterThan(0);
   files.write({ '../again/all.yaml': yaml });
-  const again = await run({ apps: [{ root: files.path('../again'), paths: ['.'], namespace: 'shop' }] });
+  const again = await run({
+    apps: [appFromCommandLine({ root: files.path('../again'), paths: ['.'], namespace: 'shop' })],
+  });
   // Without the policy that graded it, a waived or advisory finding may count again.
   if (again.report.ok) expect(again.objects).toHaveLength(objects.length);
   else expect(again.report.findings.filter(({ rule }) => rule.startsWith('input.'))).toEqual([]);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { relativePathOf } from '../../src/api/render.ts';
+import { renderSchema } from '../../src/api/render.ts';
 import { shorten } from '../../src/flux/conditions.ts';
 import { runJob } from '../../src/flux/worker.ts';
 import { config, configMap, deployment } from '../support/objects.ts';
@@ -8,11 +8,17 @@ import { cli, repo } from '../support/repo.ts';
 
 const FOLDER = "team's app";
 
+function jobFor(root, path, more) {
+  const spec = { sourceRef: { kind: 'GitRepository', name: 'apps' }, path };
+  const metadata = { name: 'orders', namespace: 'shop' };
+  const render = renderSchema().parse({ apiVersion: 'presync.dev/v1', kind: 'Render', metadata, spec });
+  return { root, render, app: {}, ...more };
+}
+
 async function render(objects) {
   const policy = config({ rules: { 'output.foreign-namespace': 'error' } });
   const { root, path } = repo({ [`${FOLDER}/all.yaml`]: objects, '../policy/config.yaml': policy });
-  const app = { root, paths: [FOLDER], name: 'orders', namespace: 'shop', project: 'shop' };
-  return { root, policy: path('../policy'), result: await runJob({ app, policy: path('../policy') }) };
+  return { root, policy: path('../policy'), result: await runJob(jobFor(root, FOLDER, { policy: path('../policy') })) };
 }
 
 test('a long rejection is cut short, and the command at its end reproduces it', async () => {
@@ -41,13 +47,13 @@ test("any message fits a condition's 32 KiB, and survives the trip through UTF-8
 
 test.each(['-', '/-/', './/-', '', '/'])('the path %j finds a folder named "-"', async (path) => {
   const { root } = repo({ '-/all.yaml': configMap('settings') });
-  expect(await runJob({ app: { root, paths: [relativePathOf({ path })] } })).toMatchObject({ objects: 1 });
+  expect(await runJob(jobFor(root, path))).toMatchObject({ objects: 1 });
 });
 
 test('a render that reaches no verdict shows no secret either', async () => {
   const { root, path } = repo({ 'all.yaml': configMap('settings') });
-  const app = { root, paths: ['.'], variables: { values: { word: 'open-sesame' }, secret: ['word'] } };
-  const result = await runJob({ app, state: { paths: [path('absent-open-sesame')] } });
+  const app = { variables: { values: { word: 'open-sesame' }, secret: ['word'] } };
+  const result = await runJob(jobFor(root, '.', { app, state: { paths: [path('absent-open-sesame')] } }));
   expect(result).toMatchObject({ reason: 'RenderFailed', message: expect.stringContaining('absent-') });
   expect(result.message).not.toContain('sesame');
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { evaluate } from '../../src/pipeline.ts';
 import { Budget } from '../../src/source/budget.ts';
 import { autoscaler, config, configMap, object, persona } from '../support/objects.ts';
@@ -238,7 +239,7 @@ describe('what needs an operator', () => {
 describe('origins', () => {
   test('say who set each value of the example', async () => {
     const { report, apps } = await evaluate({
-      apps: [{ root: join(projectRoot, 'examples/katalog'), paths: ['apps/shop'] }],
+      apps: [appFromCommandLine({ root: join(projectRoot, 'examples/katalog'), paths: ['apps/shop'] })],
     });
     const originOf = (kind, ...path) => {
       const { by, written, detail } = apps[0].app.resources.find((it) => it.object.kind === kind).origin(path);

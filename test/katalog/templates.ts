@@ -41,7 +41,7 @@ export const data = {
 /** The output, or the failure. Anything else that is thrown is a bug. */
 export function attempt(source, input = data, steps = 1_000_000) {
   let left = steps;
-  const charge = (cost) => {
+  const spend = (cost) => {
     left -= cost;
     if (left < 0) throw new TemplateFailure('limit', 'out of steps');
   };
@@ -51,7 +51,7 @@ export function attempt(source, input = data, steps = 1_000_000) {
       (operand) => functionOf(operand) && !standardFunction(functionOf(operand)),
     );
     if (unknown) return new TemplateFailure('syntax', 'unknown function');
-    const environment = { functionNamed: standardFunction, charge, nesting: { depth: 0 } };
+    const environment = { functionNamed: standardFunction, spend, nesting: { depth: 0 } };
     return executeTemplate(template, fromJson(input), environment);
   } catch (error) {
     if (error instanceof TemplateFailure) return error;

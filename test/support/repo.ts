@@ -3,7 +3,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { evaluate } from '../../src/pipeline.ts';
+import { loadPlatformPolicy } from '../../src/policy/platform.ts';
 
 export const projectRoot = join(import.meta.dirname, '../..');
 export const cli = join(projectRoot, 'dist/plugin.cjs');
@@ -70,8 +72,10 @@ export function repo(files = {}) {
      */
     async check({ policy, state, live, waitMs, now, wholeFleet, expectPolicy, deadline, apps, ...app } = {}) {
       const input = {
-        apps: (apps ?? [{}]).map((own) => ({ root, paths: ['app'], namespace: 'shop', ...app, ...own })),
-        policy: policy && path(policy),
+        apps: (apps ?? [{}]).map((own) =>
+          appFromCommandLine({ root, paths: ['app'], namespace: 'shop', ...app, ...own }),
+        ),
+        policy: loadPlatformPolicy(policy && path(policy)),
         state: { paths: state && [state].flat().map(path), live, waitMs },
         now: now && Date.parse(now),
       };

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import { appFromEnvironment } from '../../argocd/environment.ts';
+import { appFromEnvironment } from '../../app/argocd/environment.ts';
+import { ANNOUNCEMENTS } from '../../app/argocd/parameters.ts';
 import { abortReport, failureReport } from '../../argocd/failure.ts';
-import { ANNOUNCEMENTS } from '../../argocd/parameters.ts';
 import { run } from '../../pipeline.ts';
+import { loadPlatformPolicy } from '../../policy/platform.ts';
 import { PolicyError } from '../../report/errors.ts';
 import { formatFindings } from '../../report/formats/text.ts';
 import { gradeByDefault } from '../../report/grade.ts';
-import { folderTree } from '../../source/tree.ts';
 import { action, describeError, EXIT, type ExitCode, exitCodeOf, exitCodeOfError } from '../exit.ts';
 import { platformFrom } from '../run-input.ts';
 import { STDERR, STDOUT, write } from '../terminal.ts';
@@ -16,9 +16,9 @@ const DEADLINE_MS = 30_000;
 const GRACE_MS = 2000;
 
 async function renderForArgo(): Promise<ExitCode> {
-  const { cluster, ...platform } = platformFrom({});
+  const { cluster, policy, state } = platformFrom({});
   const app = { ...appFromEnvironment(process.cwd(), process.env), cluster };
-  const input = { ...platform, apps: [app], deadline: Date.now() + DEADLINE_MS };
+  const input = { policy: loadPlatformPolicy(policy), state, apps: [app], deadline: Date.now() + DEADLINE_MS };
   const { report, yaml } = await run(input);
   if (report.ok) {
     // This reaches only the sidecar's log.
@@ -52,8 +52,8 @@ async function generate(): Promise<ExitCode> {
 async function claimsApp(): Promise<boolean> {
   const { isOurs } = await import('../../argocd/discover.ts');
   try {
-    const { root, paths } = appFromEnvironment(process.cwd(), process.env);
-    return paths.some((path) => isOurs(folderTree(root), path));
+    const { tree, paths } = appFromEnvironment(process.cwd(), process.env);
+    return paths.some((path) => isOurs(tree, path));
   } catch {
     // Argo CD takes a failure for "not mine". `generate` will meet the same fault, and report it.
     return true;

@@ -17,7 +17,7 @@ interface CheckOptions extends SelectionOptions {
 }
 
 async function check(paths: string[], options: CheckOptions): Promise<ExitCode> {
-  const { report } = await withFleet(paths, options, (fleet) => judgeWithProgress(fleet, runInputFrom([], options)));
+  const { report } = await withFleet(paths, options, (fleet) => judgeWithProgress(fleet, runInputFrom(options)));
   write(STDOUT, REPORT_FORMATS[options.format](report, { colour: wantsColour(STDOUT) }));
   return exitCodeOf(report);
 }

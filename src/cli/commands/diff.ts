@@ -4,12 +4,12 @@ import { DIFF_FORMATS, type DiffFormat } from '../../fleet/diff/formats.ts';
 import type { FleetEvaluation } from '../../fleet/judge.ts';
 import type { Fleet } from '../../fleet/member.ts';
 import type { RunInput } from '../../pipeline.ts';
+import { loadPlatformPolicy } from '../../policy/platform.ts';
 import { PolicyError, UsageError } from '../../report/errors.ts';
 import { STDIN } from '../../source/root.ts';
-import { folderTree } from '../../source/tree.ts';
 import { action, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';
-import { requirePaths, runInputFrom } from '../run-input.ts';
+import { platformFrom, requirePaths, runInputFrom } from '../run-input.ts';
 import {
   counterpartIn,
   judgeWithProgress,
@@ -36,7 +36,7 @@ interface Base {
 /** A path that one side lacks has been added or deleted, which is a change and no fault. */
 function withoutMissingPaths(fleet: Fleet): Fleet {
   const members = fleet.members.flatMap((member) => {
-    const tree = folderTree(member.input.root);
+    const { tree } = member.input;
     const paths = member.input.paths.filter((path) => tree.entry(path).type !== 'missing');
     return paths.length > 0 ? [{ ...member, input: { ...member.input, paths } }] : [];
   });
@@ -52,20 +52,20 @@ function relabelled(evaluation: FleetEvaluation, copy: string, typed: string): F
 /** A platform policy that is kept in the repository is part of the change, unless `--base-policy` says otherwise. */
 async function judgeBase(
   { root, files, fleet }: Base,
-  run: RunInput,
-  { base, basePolicy }: DiffOptions,
+  run: Omit<RunInput, 'apps'>,
+  options: DiffOptions,
 ): Promise<FleetEvaluation> {
-  const copy = basePolicy === undefined && run.policy ? counterpartIn(files, root, run.policy) : undefined;
-  const policy = basePolicy ?? copy ?? run.policy;
-  const settings = { ...run, policy, expectPolicy: undefined, state: { ...run.state, waitMs: undefined } };
+  const { base, basePolicy } = options;
+  const typed = platformFrom(options).policy;
+  const copy = basePolicy === undefined && typed ? counterpartIn(files, root, typed) : undefined;
   try {
+    const policy = loadPlatformPolicy(basePolicy ?? copy) ?? run.policy;
+    const settings = { ...run, policy, expectPolicy: undefined, state: { ...run.state, waitMs: undefined } };
     const evaluation = await judgeWithProgress(withoutMissingPaths(fleet), settings);
-    return copy && run.policy ? relabelled(evaluation, copy, run.policy) : evaluation;
+    return copy && typed ? relabelled(evaluation, copy, typed) : evaluation;
   } catch (error) {
     if (!(error instanceof PolicyError && copy)) throw error;
-    throw new UsageError(
-      `The platform policy at ${run.policy} is invalid in ${base}. Name another with --base-policy.`,
-    );
+    throw new UsageError(`The platform policy at ${typed} is invalid in ${base}. Name another with --base-policy.`);
   }
 }
 
@@ -76,7 +76,7 @@ async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
   }
   if (paths.includes(STDIN)) throw new UsageError('diff reads files; manifests on stdin have no earlier revision.');
   const { root, select } = await selectedBy(paths, options);
-  const run = { ...runInputFrom([], options), now: options.now ?? Date.now() };
+  const run = { ...runInputFrom(options), now: options.now ?? Date.now() };
 
   const comparison = await withFilesAt(root, base, async (files) => {
     requirePaths(paths.filter((path) => !counterpartIn(files, root, path)));

@@ -8,7 +8,7 @@ import { CATALOGUE, findRule } from '../../report/catalogue/index.ts';
 import { UsageError } from '../../report/errors.ts';
 import { printable } from '../../report/formats/text.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
-import type { ConcludedApp } from '../../stages/conclude.ts';
+import type { EmittedApp } from '../../stages/emit.ts';
 import { action, EXIT, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';
 import { runInputFrom } from '../run-input.ts';
@@ -32,7 +32,7 @@ function describeRule(id: string): ExitCode {
   return EXIT.passed;
 }
 
-function noSuchObject(target: string, apps: readonly ConcludedApp[]): UsageError {
+function noSuchObject(target: string, apps: readonly EmittedApp[]): UsageError {
   const names = [...new Set(apps.flatMap(({ objects }) => objects.map((it) => `${it.kind}/${nameOf(it)}`)))];
   const meant = closestWord(target, names);
   const more = names.length > MOST_LISTED ? [`${names.length - MOST_LISTED} more`] : [];
@@ -45,7 +45,7 @@ function noSuchObject(target: string, apps: readonly ConcludedApp[]): UsageError
 
 /** An object is shown even if its app fails, which is when it is most wanted. */
 async function describeObject(target: string, fleet: Fleet, options: SelectionOptions): Promise<ExitCode> {
-  const { report, apps } = await judgeFleet(fleet, runInputFrom([], options));
+  const { report, apps } = await judgeFleet(fleet, runInputFrom(options));
   const text = apps.map((app) => explainObjects(app, target)).join('');
   if (text === '' && apps.every(({ app }) => app.whole)) throw noSuchObject(target, apps);
   write(STDOUT, text);

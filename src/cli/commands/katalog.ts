@@ -1,22 +1,20 @@
 import type { Command } from 'commander';
+import { appFromCommandLine } from '../../app/command-line.ts';
 import { validateManifests } from '../../expand/katalog/validate.ts';
+import { readApp } from '../../pipeline.ts';
 import { UsageError } from '../../report/errors.ts';
 import { formatFindings, printable } from '../../report/formats/text.ts';
 import { gradeByDefault } from '../../report/grade.ts';
 import { counted } from '../../report/wording.ts';
 import { Budget } from '../../source/budget.ts';
-import { readApp } from '../../source/read.ts';
-import { folderTree } from '../../source/tree.ts';
 import { action, type ExitCode, exitCodeOf } from '../exit.ts';
-import { appInputFrom, requirePaths } from '../run-input.ts';
+import { commandLineFrom, requirePaths } from '../run-input.ts';
 import { STDOUT, wantsColour, write } from '../terminal.ts';
 
 async function validate(typed: string[], options: { readonly root?: string }): Promise<ExitCode> {
   requirePaths(typed);
-  const { root, paths, stdin } = await appInputFrom(typed, options);
-  const budget = new Budget();
-  const read = await readApp(folderTree(root), paths, { budget, stdin });
-  const { summaries, findings } = validateManifests(read.documents, budget);
+  const read = await readApp(appFromCommandLine(await commandLineFrom(typed, options)));
+  const { summaries, findings } = validateManifests(read.documents, new Budget());
   // A fragment that a Katalog includes is skipped as data, which is no news here.
   const graded = gradeByDefault([...read.findings, ...findings]).filter(({ severity }) => severity !== 'info');
   const errors = graded.filter(({ severity }) => severity === 'error').length;

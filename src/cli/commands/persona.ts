@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
 import { APPLICATION_PERSONA } from '../../api/persona.ts';
 import { isKind } from '../../kube/object.ts';
+import { readApp } from '../../pipeline.ts';
 import { isBroken } from '../../policy/layer.ts';
 import { loadPlatformPolicy } from '../../policy/platform.ts';
 import { PolicyResolver, type ResolvedPolicy } from '../../policy/resolve.ts';
 import { PolicyError, UsageError } from '../../report/errors.ts';
-import { Budget } from '../../source/budget.ts';
-import { readApp } from '../../source/read.ts';
 import { placeInRoot } from '../../source/root.ts';
 import { folderTree } from '../../source/tree.ts';
 import { fetchState, savedSources, servesLive } from '../../state/fetch.ts';
@@ -37,10 +36,10 @@ function prometheusAt(text: string): UsageReader {
 async function policyFor(name: string, typed: readonly string[], options: StatusOptions): Promise<ResolvedPolicy> {
   requirePaths(typed);
   const { policy: location, cluster } = platformFrom(options);
-  const policies = new PolicyResolver(location === undefined ? undefined : loadPlatformPolicy(location));
+  const policies = new PolicyResolver(loadPlatformPolicy(location));
   const { root, paths } = placeInRoot(typed.length > 0 ? typed : ['.'], undefined);
   const tree = folderTree(root);
-  const read = await readApp(tree, typed.length > 0 ? paths : [], { budget: new Budget() });
+  const read = await readApp({ name, tree, paths: typed.length > 0 ? paths : [] });
   const manifests = read.documents.filter(({ value }) => isKind(value, APPLICATION_PERSONA));
   const { namespace, project } = options;
   const resolved = policies.resolve({ name, namespace, project, cluster, tree, paths, manifests });

@@ -2,9 +2,9 @@ import { type Command, Option } from 'commander';
 import { formatJson } from '../../report/formats/json.ts';
 import { formatFindings, formatVerdict } from '../../report/formats/text.ts';
 import { REPO_POLICY_FOLDER } from '../../source/root.ts';
-import { checkPolicy, type PolicySummary } from '../../stages/check-policy.ts';
 import { action, EXIT, type ExitCode } from '../exit.ts';
 import { time } from '../options.ts';
+import { checkPolicy, type PolicySummary } from '../policy/check.ts';
 import { STDOUT, wantsColour, write } from '../terminal.ts';
 
 interface PolicyOptions {

@@ -1,12 +1,12 @@
 import { type Command, Option } from 'commander';
 import { toJsonList } from '../../emit/serialise.ts';
-import { type AppInput, run } from '../../pipeline.ts';
+import { run } from '../../pipeline.ts';
 import { formatFindings, formatVerdict } from '../../report/formats/text.ts';
 import type { Report } from '../../report/report.ts';
 import { action, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';
 import { withoutOutDir, writeOutDir } from '../out-dir.ts';
-import { appInputFrom, requirePaths, runInputFrom } from '../run-input.ts';
+import { runInputFrom } from '../run-input.ts';
 import { type SelectionOptions, withDefinitionOptions, withFleet, withRevisionOption } from '../selection.ts';
 import { STDERR, STDOUT, wantsColour, write } from '../terminal.ts';
 
@@ -25,28 +25,15 @@ export function printFindings(report: Report): void {
   write(STDERR, formatFindings(findings, options) + formatVerdict(report, options));
 }
 
-async function renderApps(apps: readonly AppInput[], options: RenderOptions, workTree?: string): Promise<ExitCode> {
-  const inputs = apps.map((app) => withoutOutDir(app, options.outDir, workTree));
-  const { report, objects, yaml } = await run(runInputFrom(inputs, options));
+async function render(paths: string[], options: RenderOptions): Promise<ExitCode> {
+  const { report, objects, yaml } = await withFleet(paths, options, ({ members }, workTree) => {
+    const apps = members.map(({ input }) => withoutOutDir(input, options.outDir, workTree));
+    return run({ ...runInputFrom(options), apps });
+  });
   printFindings(report);
   if (report.ok && options.outDir !== undefined) await writeOutDir(options.outDir, yaml);
   else if (report.ok) write(STDOUT, options.output === 'json' ? toJsonList(objects) : yaml);
   return exitCodeOf(report);
-}
-
-async function render(paths: string[], options: RenderOptions): Promise<ExitCode> {
-  if (options.app !== undefined || options.ref !== undefined || options.repo) {
-    return withFleet(paths, options, ({ members }, workTree) =>
-      renderApps(
-        members.map(({ input }) => input),
-        options,
-        workTree,
-      ),
-    );
-  }
-  // The usual case loads nothing of the fleet's code.
-  requirePaths(paths);
-  return renderApps([await appInputFrom(paths, options)], options);
 }
 
 export function defineRender(command: Command): void {

@@ -1,4 +1,4 @@
-import type { ConcludedApp } from '../../stages/conclude.ts';
+import type { EmittedApp } from '../../stages/emit.ts';
 import type { FleetEvaluation } from '../judge.ts';
 import { variableMask } from '../mask.ts';
 import { isUnread } from '../member.ts';
@@ -12,7 +12,7 @@ interface Unit {
   readonly id: string;
   readonly definedIn?: string;
   readonly name: string;
-  readonly parts: ConcludedApp[];
+  readonly parts: EmittedApp[];
 }
 
 interface Side {

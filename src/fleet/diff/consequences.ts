@@ -1,3 +1,4 @@
+import { possibleHosts } from '../../host/index.ts';
 import { formatPath, isList, isObject, type Json, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { annotationOf, groupKindOf, type KubeObject, kindKey } from '../../kube/object.ts';
 import { quantityOf } from '../../kube/quantity.ts';
@@ -119,11 +120,5 @@ export function changedImmutableFields(before: KubeObject, after: KubeObject): s
 }
 
 export function isExemptFromPruning(object: KubeObject): boolean {
-  const argoOptions = annotationOf(object, 'argocd.argoproj.io/sync-options')?.split(',') ?? [];
-  const fluxSwitch = (field: string): Json | undefined =>
-    valueAt(object.metadata, field, 'kustomize.toolkit.fluxcd.io/prune');
-  return (
-    argoOptions.some((option) => option.trim() === 'Prune=false') ||
-    ['labels', 'annotations'].some((field) => fluxSwitch(field) === 'disabled')
-  );
+  return possibleHosts(undefined).some((host) => host.keeps(object));
 }

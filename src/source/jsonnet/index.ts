@@ -4,7 +4,7 @@ import { UsageError } from '../../report/errors.ts';
 import type { Finding } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { type Budget, limitFinding } from '../budget.ts';
-import { type Document, documentWithoutLines, type Reading, sourceOf } from '../document.ts';
+import { type Document, documentWithoutLines, joinReadings, type Reading, sourceOf } from '../document.ts';
 import { unreadableFinding } from '../file.ts';
 import { flatten } from '../identify.ts';
 import { inSandbox, type Sandbox, withinLimits } from '../sandbox.ts';
@@ -31,10 +31,6 @@ interface Context extends JsonnetOptions {
 
 const SECONDS_PER_FILE = 10;
 const SECONDS_PER_APP = 120;
-
-function joined(readings: readonly Reading[]): Reading {
-  return { documents: readings.flatMap((it) => it.documents), findings: readings.flatMap((it) => it.findings) };
-}
 
 /** Values go through files: a command line is short, and other users of the machine can read it. */
 function variableArguments(
@@ -115,7 +111,7 @@ async function evaluateEntries(sandbox: Sandbox, { entries, modules }: Project, 
     // The next entry probably imports the same runaway code.
     if (printed.findings.some(({ rule }) => rule === 'input.limit')) break;
   }
-  return joined(readings);
+  return joinReadings(readings);
 }
 
 /** An entry with a refused import is not run, but the others are, so that every finding comes at once. */
@@ -128,7 +124,7 @@ async function evaluateProject({ entries, modules }: Project, context: Context):
   const evaluated = await inSandbox('jsonnet', context.budget, (sandbox) =>
     evaluateEntries(sandbox, { entries: sound, modules }, context),
   );
-  return joined([{ documents: [], findings }, evaluated]);
+  return joinReadings([{ documents: [], findings }, evaluated]);
 }
 
 /** Evaluates those of `files` that no other one imports. */
@@ -147,6 +143,6 @@ export function evaluateJsonnet(
     const { projects, findings } = findEntries(tree, files, libraries.toReversed(), budget);
     const readings: Reading[] = [{ documents: [], findings }];
     for (const project of projects) readings.push(await evaluateProject(project, context));
-    return joined(readings);
+    return joinReadings(readings);
   });
 }

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { type JsonObject, listAt } from '../../kube/json.ts';
-import type { Budget } from '../budget.ts';
 import { type Reading, sourceOf } from '../document.ts';
 import { unreadableFinding } from '../file.ts';
 import { inSandbox, ROOT_COPY, withinLimits } from '../sandbox.ts';
-import type { FileTree } from '../tree.ts';
+import type { BuildContext } from '../tool.ts';
 import { applicationConfiguration } from './application.ts';
 import { explainFailure } from './failure.ts';
 import { BuildFiles, toJson } from './inputs.ts';
@@ -53,7 +52,7 @@ async function build(plan: Plan, top: Kustomization): Promise<Reading> {
 }
 
 /** Builds a folder with the real kustomize, once all that it will load is known to be local and inside the root. */
-export function buildKustomization(tree: FileTree, folder: string, budget: Budget): Promise<Reading> {
+export function buildKustomization(folder: string, { tree, budget }: BuildContext): Promise<Reading> {
   const file = tree.display(folder);
   return withinLimits(file, async () => {
     const entry = tree.entry(folder);

@@ -6,8 +6,8 @@ import { type Document, sourceOf } from '../document.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { Entry } from '../tree.ts';
-import { KUSTOMIZATION_NAMES } from '../walk.ts';
 import { type BuildFiles, referenceTo, toJson } from './inputs.ts';
+import { KUSTOMIZATION_NAMES } from './names.ts';
 import { type FileReference, foldCase, isRemote, referencesOfKustomization, referencesOfPlugin } from './references.ts';
 import * as refusals from './refusals.ts';
 

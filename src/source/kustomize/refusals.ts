@@ -2,7 +2,7 @@ import { type Json, stringAt } from '../../kube/json.ts';
 import type { Problem } from '../../report/finding.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
 import type { Entry } from '../tree.ts';
-import { KUSTOMIZATION_NAMES } from '../walk.ts';
+import { KUSTOMIZATION_NAMES } from './names.ts';
 import { foldCase, knownFields } from './references.ts';
 
 const BUILD_FIRST = 'or build the folder yourself: kustomize build ... | plugin render -';

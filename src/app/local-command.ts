@@ -1,5 +1,6 @@
 import type { Report } from '../report/report.ts';
-import type { AppInput, RunInput } from './input.ts';
+import type { StateOptions } from '../state/fetch.ts';
+import type { AppInput } from './input.ts';
 
 const LONGEST_VARIABLES = 1200;
 const SHORT_DIGEST = 'sha256:'.length + 16;
@@ -35,7 +36,7 @@ function parameterOptions({ variables, jsonnet, allowEmpty }: AppInput): string[
 }
 
 /** The command that gives a host's result on a laptop, from the repository's root. */
-export function localCommand(app: AppInput, { state }: RunInput, { policy }: Report): string {
+export function localCommand(app: AppInput, { state }: { readonly state?: StateOptions }, { policy }: Report): string {
   const [path = '.'] = app.paths;
   return [
     'plugin render',

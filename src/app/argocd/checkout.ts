@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { UsageError } from '../report/errors.ts';
+import { UsageError } from '../../report/errors.ts';
 
 const WORK_FOLDER = '_cmp_server';
 

@@ -1,4 +1,6 @@
-import type { AppInput } from '../pipeline.ts';
+import { ARGO_CD } from '../../host/argocd.ts';
+import { appFromCommandLine } from '../command-line.ts';
+import type { AppInput } from '../input.ts';
 import { checkoutOf } from './checkout.ts';
 import { destinationFrom, type Environment } from './destination.ts';
 import { appSettingsFrom } from './parameters.ts';
@@ -16,7 +18,7 @@ export function appFromEnvironment(cwd: string, env: Environment): AppInput {
   // Before 3.0 an empty variable was left out, so the two mean the same.
   const variable = (name: string): string | undefined => env[name] || undefined;
   const { root, path } = checkoutOf(cwd, variable('ARGOCD_APP_SOURCE_PATH') ?? '.');
-  return {
+  return appFromCommandLine({
     ...appSettingsFrom(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null')),
     root,
     paths: [path],
@@ -24,5 +26,6 @@ export function appFromEnvironment(cwd: string, env: Environment): AppInput {
     namespace: variable('ARGOCD_APP_NAMESPACE'),
     project: variable('ARGOCD_APP_PROJECT_NAME'),
     destination: destinationFrom(env),
-  };
+    host: ARGO_CD,
+  });
 }

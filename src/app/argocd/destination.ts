@@ -1,4 +1,4 @@
-import type { Destination } from '../rules/rule.ts';
+import type { Destination } from '../../kube/destination.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

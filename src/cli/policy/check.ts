@@ -1,13 +1,13 @@
-import { validateKatalogs } from '../expand/katalog/index.ts';
-import { futileSeverities, isConfig } from '../policy/config-checks.ts';
-import { readPlatformPolicy } from '../policy/platform.ts';
-import { Policy } from '../policy/policy.ts';
-import { waiversOf } from '../policy/settings.ts';
-import type { Finding } from '../report/finding.ts';
-import { gradeByDefault } from '../report/grade.ts';
-import { buildReport, type Report } from '../report/report.ts';
-import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, unusedWaiver } from '../report/waiver.ts';
-import { validateAdmissionPolicies } from '../rules/custom/validate.ts';
+import { validateKatalogs } from '../../expand/katalog/index.ts';
+import { futileSeverities, isConfig } from '../../policy/config-checks.ts';
+import { readPlatformPolicy } from '../../policy/platform.ts';
+import { Policy } from '../../policy/policy.ts';
+import { waiversOf } from '../../policy/settings.ts';
+import type { Finding } from '../../report/finding.ts';
+import { gradeByDefault } from '../../report/grade.ts';
+import { buildReport, type Report } from '../../report/report.ts';
+import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, unusedWaiver } from '../../report/waiver.ts';
+import { validateAdmissionPolicies } from '../../rules/custom/validate.ts';
 
 export interface PolicySummary {
   readonly report: Report;

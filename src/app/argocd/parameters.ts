@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { once } from '../api/kind.ts';
-import type { AppInput } from '../pipeline.ts';
-import type { Problem } from '../report/finding.ts';
-import { closestWord, quoteValue } from '../report/wording.ts';
+import { once } from '../../api/kind.ts';
+import type { Problem } from '../../report/finding.ts';
+import { closestWord, quoteValue } from '../../report/wording.ts';
+import type { AppInput } from '../input.ts';
 
 interface Announcement {
   readonly name: string;

@@ -1,0 +1,39 @@
+import type { Host } from '../host/host.ts';
+import type { Destination } from '../kube/destination.ts';
+import type { Finding } from '../report/finding.ts';
+import type { Variables } from '../source/substitution/index.ts';
+import type { ToolOptions } from '../source/tool.ts';
+import type { FileTree } from '../source/tree.ts';
+
+/** One app to render, as every adapter in this folder gives it. */
+export interface AppInput extends ToolOptions {
+  /** Nothing outside it is read. */
+  readonly tree: FileTree;
+  /** In the tree. `-` stands for `stdin`. */
+  readonly paths: readonly string[];
+  readonly stdin?: Uint8Array;
+  /** Where the search for repo policy starts when no path is in the tree. Default: the root. */
+  readonly workingFolder?: string;
+  /** Folders that are passed over, such as the one that the output goes to. */
+  readonly exclude?: readonly string[];
+  readonly name: string;
+  /** The destination. Default: `default`. */
+  readonly namespace?: string;
+  readonly project?: string;
+  readonly cluster?: string;
+  /** Argo CD's name or URL for the destination. It keeps apart the quota sums of apps whose `cluster` is unknown. */
+  readonly server?: string;
+  readonly destination?: Destination;
+  /** What applies the output. Unknown on the command line, unless a definition says. */
+  readonly host?: Host;
+  readonly variables?: Variables;
+  readonly allowEmpty?: boolean;
+  /** What is wrong with the app's own definition, such as its parameters. */
+  readonly findings?: readonly Finding[];
+  /** It is not built, and `findings` says why. */
+  readonly unfollowed?: true;
+}
+
+export function hasVariables(variables: Variables | undefined): variables is Variables {
+  return variables !== undefined && Object.keys(variables.values).length > 0;
+}

@@ -1,0 +1,32 @@
+import type { Destination } from '../kube/destination.ts';
+import type { Budget } from './budget.ts';
+import type { Reading } from './document.ts';
+import type { JsonnetOptions } from './jsonnet/index.ts';
+import type { FileTree } from './tree.ts';
+
+/** What an app's definition says to each tool. */
+export interface ToolOptions {
+  readonly jsonnet?: JsonnetOptions;
+}
+
+export interface BuildContext extends ToolOptions {
+  readonly tree: FileTree;
+  readonly budget: Budget;
+  /** The app's. */
+  readonly name: string;
+  readonly namespace: string;
+  readonly destination: Destination;
+}
+
+/** One way to turn files into documents. `tools.ts` lists them. */
+export interface SourceTool {
+  readonly name: string;
+  /** A folder that holds a file of one of these names is the tool's, with all that is under it. */
+  readonly markers?: readonly string[];
+  /** The files that are the tool's, in a folder that no tool claims. */
+  readonly files?: RegExp;
+  /** Its files are no YAML until it has built them. */
+  readonly templated?: true;
+  /** Builds all the files or folders that the tool has claimed in one app. */
+  readonly build: (paths: readonly string[], context: BuildContext) => Reading | Promise<Reading>;
+}

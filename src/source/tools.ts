@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import { joinReadings, type Reading } from './document.ts';
+import { readFiles } from './file.ts';
+import { KUSTOMIZATION_NAMES } from './kustomize/names.ts';
+import type { BuildContext, SourceTool } from './tool.ts';
+
+type FolderBuild = (folder: string, context: BuildContext) => Promise<Reading>;
+
+/** A tool's code loads only once it has claimed something. */
+function eachFolder(load: () => Promise<FolderBuild>): SourceTool['build'] {
+  return async (folders, context) => {
+    const build = await load();
+    const readings: Reading[] = [];
+    for (const folder of folders) readings.push(await build(folder, context));
+    return joinReadings(readings);
+  };
+}
+
+/** Plain YAML and JSON. It also gets a file that is named itself and that no other tool claims. */
+export const DIRECTORY: SourceTool = {
+  name: 'directory',
+  files: /\.(?:ya?ml|json)$/i,
+  build: (files, { tree, budget }) => readFiles(tree, files, budget),
+};
+
+/** As in Argo CD, a folder with both a kustomization and a chart is the kustomization's. */
+export const SOURCE_TOOLS: readonly SourceTool[] = [
+  DIRECTORY,
+  {
+    name: 'jsonnet',
+    files: /\.jsonnet$/i,
+    templated: true,
+    build: async (files, { tree, jsonnet, budget }) =>
+      (await import('./jsonnet/index.ts')).evaluateJsonnet(tree, files, { ...jsonnet, budget }),
+  },
+  {
+    name: 'kustomize',
+    markers: KUSTOMIZATION_NAMES,
+    build: eachFolder(async () => (await import('./kustomize/index.ts')).buildKustomization),
+  },
+  {
+    name: 'Helm',
+    markers: ['Chart.yaml'],
+    templated: true,
+    build: (folders, { tree }) => ({
+      documents: [],
+      findings: folders.map((folder) => ({
+        rule: 'input.unsupported',
+        message: 'This folder is a Helm chart, and presync does not run Helm.',
+        remedy: 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -',
+        source: { file: tree.display(posix.join(folder, 'Chart.yaml')) },
+      })),
+    }),
+  },
+];

@@ -1,0 +1,75 @@
+import { toYamlStream } from '../emit/serialise.ts';
+import type { KubeObject } from '../kube/object.ts';
+import type { Finding, GradedFinding } from '../report/finding.ts';
+import { gradeByDefault } from '../report/grade.ts';
+import { buildReport, type Report } from '../report/report.ts';
+import { LIMITS, limitFinding } from '../source/budget.ts';
+import { STDIN, STDIN_LABEL } from '../source/root.ts';
+import type { ExpandedApp } from './expand.ts';
+import type { GradedApp } from './grade.ts';
+
+/** An app after its last stage. Its objects are here even if it failed, for `diff` and `explain`. */
+export interface EmittedApp extends GradedApp {
+  readonly objects: readonly KubeObject[];
+  readonly yaml: string;
+}
+
+function emptyOutput({ input }: ExpandedApp): Finding {
+  const isPiped = input.paths.length === 1 && input.paths[0] === STDIN;
+  const [subject, suspect] = isPiped
+    ? ['Standard input', 'the command before the pipe']
+    : [input.paths.join(', '), 'the path'];
+  return {
+    rule: 'output.empty',
+    message: `${subject} renders no objects, so a sync would prune all that the app has.`,
+    remedy: `Check ${suspect}. To empty the app on purpose, use --allow-empty, Argo CD's allow-empty parameter or a Render's allowEmpty.`,
+    source: { file: isPiped ? STDIN_LABEL : input.tree.display(input.paths[0] ?? '.') },
+  };
+}
+
+/** The stream of one app. */
+export function emit(graded: GradedApp, objects: readonly KubeObject[]): EmittedApp {
+  const { app, findings } = graded;
+  const yaml = toYamlStream(objects, LIMITS.outputBytes);
+  const last: Finding[] = [];
+  if (yaml === undefined) last.push(limitFinding('The output is larger than 96 MiB.', emptyOutput(app).source));
+  const failed = findings.some(({ severity }) => severity === 'error');
+  if (objects.length === 0 && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
+  return { ...graded, findings: [...findings, ...gradeByDefault(last)], objects, yaml: yaml ?? '' };
+}
+
+/** A fault in something that many apps share, such as their policy, is reported once and names no app. */
+function mergedFindings(apps: readonly EmittedApp[]): GradedFinding[] {
+  const merged = new Map<string, GradedFinding>();
+  for (const { app, findings } of apps) {
+    for (const finding of findings) {
+      const key = JSON.stringify(finding);
+      if (merged.has(key) && app.name === '') continue;
+      const isOwn = app.name !== '' && (merged.get(key) ?? { app: app.name }).app === app.name;
+      merged.set(key, apps.length > 1 && isOwn ? { ...finding, app: app.name } : finding);
+    }
+  }
+  return [...merged.values()];
+}
+
+/** The report of all the apps, with the `findings` that belong to none of them. */
+export async function emitReport(
+  apps: readonly EmittedApp[],
+  { policy, usage, findings }: Pick<Report, 'policy' | 'usage' | 'findings'>,
+): Promise<Report> {
+  let report = buildReport({
+    policy,
+    findings: [...mergedFindings(apps), ...findings],
+    notChecked: apps.flatMap(({ app, notChecked }) =>
+      notChecked.map((it) => (apps.length > 1 ? { ...it, app: app.name } : it)),
+    ),
+    personas: apps.flatMap(({ personas }) => personas),
+    usage,
+  });
+  for (const { variables } of apps.map(({ app }) => app.input)) {
+    if (!variables?.secret?.length) continue;
+    const { maskSecrets } = await import('../source/substitution/index.ts');
+    report = maskSecrets(report, variables);
+  }
+  return report;
+}

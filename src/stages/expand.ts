@@ -1,0 +1,51 @@
+import type { AppInput } from '../app/input.ts';
+import { expand as expandManifests, loadExpanders } from '../expand/index.ts';
+import { policyKindOf } from '../policy/layer.ts';
+import type { PolicyResolver, ResolvedPolicy } from '../policy/resolve.ts';
+import { ruleRecord } from '../report/catalogue/index.ts';
+import type { Finding } from '../report/finding.ts';
+import type { App } from '../rules/rule.ts';
+import type { Manifest, Reading } from '../source/document.ts';
+import type { Resource } from '../source/resource.ts';
+import { STDIN } from '../source/root.ts';
+import type { BuildContext } from '../source/tool.ts';
+
+/** An app after the stages that need no other app and no cluster. */
+export interface ExpandedApp extends App {
+  readonly input: AppInput;
+  /** The output. The rules see `resources`. */
+  readonly emitted: readonly Resource[];
+  readonly findings: readonly Finding[];
+  /** False when it was not followed, or its policy is broken or out of scope; it is then neither expanded nor judged. */
+  readonly judged: boolean;
+  readonly policyState: ResolvedPolicy['state'];
+}
+
+function isOwnPolicy(manifest: Manifest): boolean {
+  return policyKindOf(manifest)?.inApp === 'policy';
+}
+
+/** Layers the app's policy, and turns its short sources into objects. */
+export async function expand(
+  read: Reading<Manifest>,
+  input: AppInput,
+  { name, namespace, destination, budget }: BuildContext,
+  policies: PolicyResolver,
+): Promise<ExpandedApp> {
+  const { tree, paths, project, host, unfollowed } = input;
+  const placement = { name, namespace, project, cluster: input.cluster };
+  const near = paths.every((path) => path === STDIN) ? [input.workingFolder ?? '.'] : paths;
+  const resolved = policies.resolve({ ...placement, tree, paths: near, manifests: read.documents.filter(isOwnPolicy) });
+  const { policy, cluster, state: policyState } = resolved;
+  const judged = resolved.usable && !unfollowed;
+  const app = { ...placement, cluster, destination, host, policy, budget, input, judged, policyState };
+  const earlier = [...(input.findings ?? []), ...read.findings, ...(unfollowed ? [] : resolved.findings)];
+  if (!judged) return { ...app, emitted: [], resources: [], expected: [], whole: false, findings: earlier };
+
+  const manifests = read.documents.filter((manifest) => !isOwnPolicy(manifest));
+  const loaded = await loadExpanders(manifests, app);
+  const { resources, expected, ...expanded } = expandManifests(manifests, loaded.expanders, app);
+  const findings = [...earlier, ...loaded.findings, ...expanded.findings];
+  const whole = !findings.some(({ rule }) => ruleRecord(rule).fixed);
+  return { ...app, emitted: resources, resources, expected, findings, whole };
+}
