@@ -106,6 +106,26 @@ spec:
                             description: Go on without the object if it does not exist.
                             type: boolean
                             default: false
+                dependsOn:
+                  description: >-
+                    Renders to wait for. New output is published only once each has published the same revision, if it
+                    has the same source, and its Kustomization has applied that and is Ready.
+                  type: array
+                  maxItems: 64
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: The name of the Render.
+                        type: string
+                        maxLength: 253
+                        pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                      namespace:
+                        description: The namespace of the Render; by default this one's.
+                        type: string
+                        maxLength: 63
+                        pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
                 allowEmpty:
                   description: Publish a render of no objects, which has a pruning Kustomization delete the app.
                   type: boolean

@@ -24,6 +24,12 @@ export interface PostBuild {
   readonly substituteFrom: readonly VariablesRef[];
 }
 
+export interface RenderRef {
+  readonly name: string;
+  /** Default: the Render's own. */
+  readonly namespace?: string;
+}
+
 export interface RenderSpec {
   readonly sourceRef: SourceRef;
   /** As typed; see `relativePathOf`. */
@@ -31,6 +37,8 @@ export interface RenderSpec {
   /** Default: the Render's own. */
   readonly targetNamespace?: string;
   readonly postBuild: PostBuild;
+  /** Renders that must be applied and Ready first. */
+  readonly dependsOn: readonly RenderRef[];
   readonly allowEmpty: boolean;
   /** Text that `parseDuration` accepts. */
   readonly interval: string;
@@ -73,6 +81,10 @@ export const renderSchema = once((): z.ZodType<Render> => {
       .default('.'),
     targetNamespace: namespace.optional(),
     postBuild: postBuild.prefault({}),
+    dependsOn: z
+      .array(z.strictObject({ name, namespace: namespace.optional() }))
+      .max(64)
+      .default([]),
     allowEmpty: z.boolean().default(false),
     interval: z
       .string()
