@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the programs that the e2e tests and the benchmark run: Debian's system-wide, conda-forge's into .tools/.
-# kustomize also goes on PATH, unless one is there.
+# helm, jsonnet and kustomize also go on PATH, unless one is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,7 +8,7 @@ sudo=()
 ((EUID == 0)) || sudo=(sudo)
 
 missing=()
-for program in jsonnet prometheus buildah debootstrap lua5.1 openssl; do
+for program in prometheus buildah debootstrap lua5.1 openssl; do
   command -v "$program" >/dev/null || missing+=("$program")
 done
 if ((${#missing[@]})); then
@@ -24,8 +24,14 @@ if [[ ! -x .tools/bin/kube-apiserver ]]; then
   micromamba create -q -y -p "$PWD/.tools" -c conda-forge \
     etcd kubernetes-server=1.34 kubernetes-client=1.34 kustomize=5 flux=2 kubernetes-helm conftest go-nocgo
 fi
-# presync itself runs it, like jsonnet, and Debian has no package. A copy outlives this checkout.
-command -v kustomize >/dev/null || "${sudo[@]}" install .tools/bin/kustomize /usr/local/bin/kustomize
+# Argo CD's jsonnet, which gives other output than Debian's C++ one.
+if [[ ! -x .tools/bin/jsonnet ]]; then
+  GOBIN=$PWD/.tools/bin CGO_ENABLED=0 .tools/bin/go install github.com/google/go-jsonnet/cmd/jsonnet@v0.22.0
+fi
+# presync itself runs these. A copy outlives this checkout.
+for program in helm jsonnet kustomize; do
+  command -v "$program" >/dev/null || "${sudo[@]}" install ".tools/bin/$program" /usr/local/bin/
+done
 # Apart from the rest, so that it does not replace the Node on PATH.
 if [[ ! -x .tools/node24/bin/node ]]; then
   micromamba create -q -y -p "$PWD/.tools/node24" -c conda-forge nodejs=24
