@@ -7,6 +7,7 @@ import { type GroupKind, identityOf, nameOf } from '../kube/object.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
 import { type Document, findingIn, type Manifest, sourceOf, subDocument } from '../source/document.ts';
+import { withoutExcerpt } from '../source/excerpt.ts';
 import { readDocuments } from '../source/file.ts';
 import type { FileTree } from '../source/tree.ts';
 import { noCheckout } from './checkouts.ts';
@@ -93,7 +94,7 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Follo
     namespace,
     project,
     // The line is left out, because a URL in it may carry a token.
-    finding: { ...finding, source: place && { ...place, excerpt: undefined } },
+    finding: { ...finding, source: place && withoutExcerpt(place) },
   });
 
   const source = subDocument(manifest, at);

@@ -1,6 +1,7 @@
 import { isList, type Json } from '../kube/json.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { type Document, sourceOf } from './document.ts';
+import { withoutExcerpt } from './excerpt.ts';
 
 interface StandIn extends Problem {
   readonly pattern: RegExp;
@@ -53,5 +54,5 @@ function standInFor(value: Json): StandIn | undefined {
 export function findingAboutData(document: Document): Finding {
   const { rule, message, remedy } = standInFor(document.value) ?? SKIPPED;
   // Nothing says what data is, so it may be a secret.
-  return { rule, message, remedy, source: { ...sourceOf(document), excerpt: undefined } };
+  return { rule, message, remedy, source: withoutExcerpt(sourceOf(document)) };
 }

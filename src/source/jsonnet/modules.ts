@@ -61,7 +61,7 @@ export class Modules {
     const imports = scanImports(text);
     if ('problem' in imports) {
       const message = `The file is not valid Jsonnet: ${imports.problem}.`;
-      const source = lines.at(imports.offset, false);
+      const source = lines.at(imports.offset).place;
       return {
         path,
         text,
@@ -73,7 +73,7 @@ export class Modules {
     const findings: Finding[] = [];
     for (const site of imports) {
       this.#budget.checkDeadline();
-      const resolved = this.#resolve(site, posix.dirname(path), lines.at(site.start, false));
+      const resolved = this.#resolve(site, posix.dirname(path), lines.at(site.start).place);
       if ('rule' in resolved) findings.push(resolved);
       else links.push(resolved);
     }

@@ -3,6 +3,7 @@ import { formatPath, isObject, type JsonObject, listAt, objectAt, type Path } fr
 import type { Problem } from '../../report/finding.ts';
 import { LIMITS, LimitExceeded } from '../budget.ts';
 import { type Document, sourceOf } from '../document.ts';
+import { withoutExcerpt } from '../excerpt.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { Entry } from '../tree.ts';
@@ -72,7 +73,7 @@ export class Plan {
 
   #report(document: Document, path: Path, problem: Problem): void {
     // The line is left out, because a URL in it may carry a token.
-    const { excerpt: _, ...source } = sourceOf(document, path);
+    const source = withoutExcerpt(sourceOf(document, path));
     this.inputs.findings.push({ ...problem, ...(path.length > 0 && { field: formatPath(path) }), source });
   }
 

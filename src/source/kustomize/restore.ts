@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { once } from '../../api/kind.ts';
 import { type Json, type JsonObject, listAt, objectAt, stringAt } from '../../kube/json.ts';
-import { type Document, type Position, sourceOf, subDocument, withValue } from '../document.ts';
+import { type Document, sourceOf, subDocument, withValue } from '../document.ts';
+import { withoutExcerpt } from '../excerpt.ts';
 import { mapScalars } from '../map-scalars.ts';
 import type { Kustomization, Plan } from './plan.ts';
 import { isTimestamp, locateBuilt, type Provenance, writtenDate } from './trace.ts';
@@ -60,11 +61,6 @@ function namesake(candidates: readonly Written[], object: JsonObject): Document 
   return best;
 }
 
-function withoutExcerpt({ source, scalar }: Position): Position {
-  const { excerpt: _, ...place } = source;
-  return { source: place, scalar };
-}
-
 interface SourceFile {
   readonly path: string;
   readonly written: () => readonly Written[];
@@ -92,7 +88,7 @@ function restored(printed: Document<JsonObject>, home: Document['home'], provena
     locate(path) {
       const position = locateBuilt(withValue(printed, value), path, provenance());
       // A patch does not always say that it is a Secret's.
-      return built.kind === 'Secret' ? withoutExcerpt(position) : position;
+      return built.kind === 'Secret' ? { source: withoutExcerpt(position.source), scalar: position.scalar } : position;
     },
   };
 }

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
+import { mayHoldSecrets } from '../excerpt.ts';
 import type { Unparsable } from './events.ts';
-import { mayHoldSecrets } from './lines.ts';
 
 export interface YamlFault {
   readonly offset: number;

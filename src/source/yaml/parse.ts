@@ -1,11 +1,11 @@
 import type { Finding } from '../../report/finding.ts';
 import { type Budget, LIMITS, LimitExceeded, limitFinding } from '../budget.ts';
 import type { Document, Reading } from '../document.ts';
+import { mayHoldSecrets, withoutExcerpt } from '../excerpt.ts';
 import { Converter } from './convert.ts';
 import { Cursor } from './cursor.ts';
 import { readEvents } from './events.ts';
 import { syntaxFault, type YamlFault } from './fault.ts';
-import { mayHoldSecrets } from './lines.ts';
 import { Section } from './section.ts';
 
 export interface YamlFile {
@@ -73,11 +73,6 @@ function locatable(document: Omit<Document, 'locate'>, section: Section, index: 
   return { locate: (path) => section.locate(index, path), ...document };
 }
 
-/** A stray `---` can cut a Secret's values off from the line that says what they are. */
-function withoutExcerpt({ source, ...finding }: Finding): Finding {
-  return { ...finding, source: source && { file: source.file, line: source.line, column: source.column } };
-}
-
 /** Reads YAML or JSON as kubectl does. A faulty document is reported and left out, and the others are still read. */
 export function parseYaml(text: string, yamlFile: YamlFile): Reading {
   if (hasTooManySections(text)) {
@@ -99,8 +94,8 @@ export function parseYaml(text: string, yamlFile: YamlFile): Reading {
     }
     if (findings.length >= MOST_FAULTS || yamlFile.budget.exhausted) break;
   }
-  return {
-    documents: documents.flat(),
-    findings: findings.length > 0 && mayHoldSecrets(text) ? findings.map(withoutExcerpt) : findings,
-  };
+  if (findings.length === 0 || !mayHoldSecrets(text)) return { documents: documents.flat(), findings };
+  // A stray `---` can cut a Secret's values off from the line that says what they are.
+  const bare = findings.map((finding) => ({ ...finding, source: finding.source && withoutExcerpt(finding.source) }));
+  return { documents: documents.flat(), findings: bare };
 }

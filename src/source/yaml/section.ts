@@ -1,14 +1,15 @@
 import type { Path } from '../../kube/json.ts';
 import type { SourceLocation } from '../../report/finding.ts';
 import type { Position } from '../document.ts';
-import { LineIndex, mayHoldSecrets } from './lines.ts';
+import { mayHoldSecrets, withExcerpt } from '../excerpt.ts';
+import { LineIndex } from './lines.ts';
 import { type Outline, outlinesOf } from './outline.ts';
 
 /** The part of a file from one `---` to the next, which nearly always is one document. */
 export class Section {
   readonly #text: string;
   readonly #lines: LineIndex;
-  #showsLines: boolean | undefined;
+  #amongSecrets: boolean | undefined;
   #outlines: readonly Outline[] | undefined;
 
   constructor(text: string, file: string, firstLine: number) {
@@ -17,8 +18,9 @@ export class Section {
   }
 
   at(offset: number, path: Path = []): SourceLocation {
-    this.#showsLines ??= !mayHoldSecrets(this.#text);
-    return this.#lines.at(offset, this.#showsLines && !path.includes('env'));
+    this.#amongSecrets ??= mayHoldSecrets(this.#text);
+    const { place, text } = this.#lines.at(offset);
+    return withExcerpt(place, { text, path, amongSecrets: this.#amongSecrets });
   }
 
   locate(document: number, path: Path): Position {

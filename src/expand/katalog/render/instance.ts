@@ -3,6 +3,7 @@ import { describeRef, type ObjectRef } from '../../../kube/object.ts';
 import type { Finding, Problem } from '../../../report/finding.ts';
 import type { Budget } from '../../../source/budget.ts';
 import { findingIn, type Manifest } from '../../../source/document.ts';
+import { withoutExcerpt } from '../../../source/excerpt.ts';
 import type { ExpectedObject } from '../../../source/resource.ts';
 import type { Definition } from '../model.ts';
 import { describePlace, type Part, placeOf } from '../part.ts';
@@ -36,7 +37,7 @@ export function findingFor(
 ): Finding {
   const finding = findingIn(instance.manifest, field, { object: instance.ref, related: placeOf(part), ...problem });
   const { source } = finding;
-  return source && holdsSecret(instance, field) ? { ...finding, source: { ...source, excerpt: undefined } } : finding;
+  return source && holdsSecret(instance, field) ? { ...finding, source: withoutExcerpt(source) } : finding;
 }
 
 /** The field of the resource that is behind the template in `part`. */
