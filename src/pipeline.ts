@@ -8,6 +8,7 @@ import type { Judgement } from './rules/judge.ts';
 import type { Rule } from './rules/rule.ts';
 import { Budget } from './source/budget.ts';
 import type { Manifest, Reading } from './source/document.ts';
+import type { RemoteOptions, Remotes } from './source/remote.ts';
 import type { BuildContext } from './source/tool.ts';
 import { annotate } from './stages/annotate.ts';
 import { build } from './stages/build.ts';
@@ -22,6 +23,8 @@ export interface RunInput extends StateInput {
   readonly apps: readonly AppInput[];
   /** The platform's. A run does not change it, so it can serve many. */
   readonly policy?: PolicyFolder;
+  /** Default: no remote source is at hand. */
+  readonly remotes?: RemoteOptions;
   /** Refuse to run under a policy whose digest does not start with this. */
   readonly expectPolicy?: string;
   /** In milliseconds since the epoch. Default: the clock. */
@@ -70,9 +73,24 @@ function byCluster(apps: readonly ExpandedApp[]): ExpandedApp[][] {
   return [...clusters.values()];
 }
 
-function contextOf(app: AppInput, deadline?: number): BuildContext {
+type BuildInput = Pick<RunInput, 'remotes' | 'policy' | 'deadline'>;
+
+/** The remote sources that an app, or a definition of apps, may read. It costs nothing until one is asked for. */
+export function remotesOf(
+  _app: Pick<AppInput, 'name' | 'namespace' | 'project' | 'cluster'>,
+  run: BuildInput,
+): Remotes {
+  return {
+    async get(ref) {
+      const { getRemote } = await import('./remote/index.ts');
+      return getRemote(ref, run.remotes ?? {});
+    },
+  };
+}
+
+function contextOf(app: AppInput, run: BuildInput = {}): BuildContext {
   const { namespace = 'default', destination = {} } = app;
-  return { ...app, namespace, destination, budget: new Budget(deadline) };
+  return { ...app, namespace, destination, budget: new Budget(run.deadline), remotes: remotesOf(app, run) };
 }
 
 /** The first two stages: an app's objects as they were written. */
@@ -88,7 +106,7 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
 
   const expanded: ExpandedApp[] = [];
   for (const app of input.apps) {
-    const context = contextOf(app, input.deadline);
+    const context = contextOf(app, input);
     expanded.push(await expand(await readApp(app, context), app, context, policies));
     onExpanded?.(expanded.length);
   }

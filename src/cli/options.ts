@@ -23,6 +23,8 @@ export interface AppOptions extends PlatformOptions {
   readonly jpath?: readonly string[];
   readonly extStr?: readonly Assignment[];
   readonly tlaStr?: readonly Assignment[];
+  readonly repo?: readonly Assignment[];
+  readonly fetch?: boolean;
   readonly now?: number;
   readonly allowEmpty?: boolean;
 }
@@ -84,6 +86,8 @@ export function withAppOptions(command: Command): Command {
     .option('-J, --jpath <folder>', 'a jsonnet library folder; repeatable', repeated)
     .option('--ext-str <name=value>', 'a jsonnet external variable; repeatable', assignments)
     .option('--tla-str <name=value>', 'a jsonnet top-level argument; repeatable', assignments)
+    .option('--repo <url=folder>', 'a checkout of that repository, or a folder of its charts; repeatable', assignments)
+    .option('--fetch', 'download remote charts, repositories and files into the cache (env PRESYNC_CACHE)')
     .option('--now <time>', 'judge waivers and start times as of then (default: the clock)', time)
     .option('--allow-empty', 'let an app render no objects');
 }

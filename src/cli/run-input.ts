@@ -1,13 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter } from 'node:path';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
 import { destinationFrom, type Environment } from '../app/argocd/destination.ts';
 import type { CommandLine } from '../app/command-line.ts';
 import type { RunInput } from '../pipeline.ts';
 import { loadPlatformPolicy } from '../policy/platform.ts';
 import { UsageError } from '../report/errors.ts';
+import { labelledFolder } from '../source/git/checkout.ts';
+import type { RemoteOptions } from '../source/remote.ts';
 import { placeInRoot, STDIN } from '../source/root.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import type { AppOptions, PlatformOptions } from './options.ts';
+import { isTerminal, STDERR } from './terminal.ts';
 
 export interface Platform extends Pick<RunInput, 'state'> {
   /** Where the platform policy is. */
@@ -65,6 +69,16 @@ export async function commandLineFrom(typed: readonly string[], options: AppOpti
   };
 }
 
+export function cacheFolderFrom(env: Environment = process.env): string {
+  return resolve(env.PRESYNC_CACHE || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'presync'));
+}
+
+function remotesFrom({ repo: checkouts = [], fetch }: AppOptions): RemoteOptions {
+  // A mistyped folder is bad usage even if no app asks for it.
+  for (const [, folder] of checkouts) labelledFolder(folder);
+  return { checkouts, cache: cacheFolderFrom(), ...(fetch && { downloads: 'asked', progress: isTerminal(STDERR) }) };
+}
+
 export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
   const { policy, state } = platformFrom(options);
   if (options.wait !== undefined && !state?.live)
@@ -72,6 +86,7 @@ export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
   return {
     policy: loadPlatformPolicy(policy),
     state: { ...state, waitMs: options.wait },
+    remotes: remotesFrom(options),
     now: options.now,
     expectPolicy: options.expectPolicy,
   };

@@ -10,13 +10,12 @@ import { UsageError } from '../report/errors.ts';
 import type { Manifest, Reading } from '../source/document.ts';
 import { STDIN } from '../source/root.ts';
 import { leavesRoot, treePath } from '../source/tree.ts';
-import { type AppOptions, type Assignment, assignments, repeated } from './options.ts';
+import { type AppOptions, repeated } from './options.ts';
 import { commandLineFrom, platformFrom, requirePaths } from './run-input.ts';
 import { isTerminal, STDERR, write } from './terminal.ts';
 
 export interface SelectionOptions extends AppOptions {
   readonly app?: string;
-  readonly repo?: readonly Assignment[];
   readonly ref?: string;
   readonly each?: boolean;
   readonly all?: boolean;
@@ -30,13 +29,10 @@ export interface Selected {
 }
 
 export function withDefinitionOptions(command: Command): Command {
-  return command
-    .option('--app <file>', 'take the path, namespace, project and variables from an Argo CD Application or a Render')
-    .option(
-      '--repo <url=folder>',
-      "the checkout of another repository that an app's source is in; repeatable",
-      assignments,
-    );
+  return command.option(
+    '--app <file>',
+    'take the path, namespace, project and variables from an Argo CD Application or a Render',
+  );
 }
 
 export function withRevisionOption(command: Command): Command {
@@ -53,8 +49,7 @@ export function withFleetOptions(command: Command): Command {
     .addOption(apps.argParser(repeated).conflicts(perApp));
 }
 
-function requireSense(paths: readonly string[], { app, repo, each, all, apps }: SelectionOptions): void {
-  if (repo && !all && !apps && app === undefined) throw new UsageError('--repo needs --all, --apps or --app.');
+function requireSense(paths: readonly string[], { app, each, all, apps }: SelectionOptions): void {
   if (each && paths.length === 0) throw new UsageError('--each needs the paths of the apps, as in --each apps/*/.');
   if (apps && paths.length > 0) throw new UsageError('--apps names the apps, so it takes no paths.');
   if ((each || all || app === STDIN) && paths.includes(STDIN)) {

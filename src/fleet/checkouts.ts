@@ -1,7 +1,6 @@
-import { statSync } from 'node:fs';
-import { posix, resolve, sep } from 'node:path';
-import { UsageError } from '../report/errors.ts';
+import { resolve } from 'node:path';
 import type { Problem } from '../report/finding.ts';
+import { labelledFolder } from '../source/git/checkout.ts';
 import { repositoryKey, withoutCredentials } from '../source/git/url.ts';
 import { type FileTree, folderTree } from '../source/tree.ts';
 
@@ -25,11 +24,7 @@ export function checkoutsFrom({ root, files, remotes, others }: CheckoutOptions)
   const own = folderTree(files);
   const known = new Map<string, FileTree>((remotes === 'any' ? [] : remotes).map((url) => [repositoryKey(url), own]));
   for (const [url, folder] of others) {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new UsageError(`The checkout ${folder}, given with --repo, is not a folder.`);
-    }
-    const label = posix.normalize(folder.split(sep).join('/'));
-    known.set(repositoryKey(url), resolve(folder) === root ? own : folderTree(folder, label));
+    known.set(repositoryKey(url), resolve(folder) === root ? own : labelledFolder(folder));
   }
   return { own, find: (url) => known.get(repositoryKey(url)) ?? (remotes === 'any' ? own : undefined) };
 }

@@ -30,3 +30,15 @@ export interface Remotes {
   /** One that is not at hand gives `input.unsupported`, whose remedy says how to supply it. */
   get(ref: RemoteRef): Promise<RemoteFiles | Problem>;
 }
+
+/** Where a run finds remote sources. Plain data. Calls that are given the same object resolve each source once. */
+export interface RemoteOptions {
+  /** From `--repo`. They come before the cache, and need no leave from policy. */
+  readonly checkouts?: readonly (readonly [url: string, folder: string])[];
+  /** The folder that keeps downloads. Without it, only `checkouts` are at hand. */
+  readonly cache?: string;
+  /** `asked` is `--fetch`. `policy` is a host, which reads only what `Config.spec.remotes` lists. Default: none. */
+  readonly downloads?: 'asked' | 'policy';
+  /** A person is watching stderr. */
+  readonly progress?: boolean;
+}

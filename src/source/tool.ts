@@ -2,6 +2,7 @@ import type { Destination } from '../kube/destination.ts';
 import type { Budget } from './budget.ts';
 import type { Reading } from './document.ts';
 import type { JsonnetOptions } from './jsonnet/index.ts';
+import type { Remotes } from './remote.ts';
 import type { FileTree } from './tree.ts';
 
 /** What an app's definition says to each tool. */
@@ -12,6 +13,7 @@ export interface ToolOptions {
 export interface BuildContext extends ToolOptions {
   readonly tree: FileTree;
   readonly budget: Budget;
+  readonly remotes: Remotes;
   /** The app's. */
   readonly name: string;
   readonly namespace: string;

@@ -206,7 +206,7 @@ test.each([
   [['check', '--all', '-n', 'shop'], /cannot be used with/],
   [['check', '--apps', 'absent.yaml'], /does not exist/],
   [['check', '--all', '--repo', `${URL}=absent`], /not a folder/],
-  [['render', '--repo', `${URL}=.`], /needs --all/],
+  [['render', '--repo', `${URL}=absent`], /not a folder/],
   [['render', '--app', 'apps/a/all.yaml'], /holds no Argo CD Application/],
   [['render', '--app', 'apps.yaml'], /a \(apps\/a\) and b \(apps\/b\)/],
   [['render', '--app', 'apps.yaml', '--name', 'c'], /Choose one app/],

@@ -8,7 +8,7 @@ import { PolicyError } from '../../report/errors.ts';
 import { formatFindings } from '../../report/formats/text.ts';
 import { gradeByDefault } from '../../report/grade.ts';
 import { action, describeError, EXIT, type ExitCode, exitCodeOf, exitCodeOfError } from '../exit.ts';
-import { platformFrom } from '../run-input.ts';
+import { cacheFolderFrom, platformFrom } from '../run-input.ts';
 import { STDERR, STDOUT, write } from '../terminal.ts';
 
 /** Half of Argo CD's own, which would kill us without a report. */
@@ -18,7 +18,8 @@ const GRACE_MS = 2000;
 async function renderForArgo(): Promise<ExitCode> {
   const { cluster, policy, state } = platformFrom({});
   const app = { ...appFromEnvironment(process.cwd(), process.env), cluster };
-  const input = { policy: loadPlatformPolicy(policy), state, apps: [app], deadline: Date.now() + DEADLINE_MS };
+  const remotes = { cache: cacheFolderFrom(), downloads: 'policy' } as const;
+  const input = { policy: loadPlatformPolicy(policy), state, remotes, apps: [app], deadline: Date.now() + DEADLINE_MS };
   const { report, yaml } = await run(input);
   if (report.ok) {
     // This reaches only the sidecar's log.
