@@ -1,4 +1,4 @@
-import type { Host } from '../host/host.ts';
+import type { Host, SyncOptions } from '../host/host.ts';
 import type { Destination } from '../kube/destination.ts';
 import type { Finding } from '../report/finding.ts';
 import type { Variables } from '../source/substitution/index.ts';
@@ -26,6 +26,8 @@ export interface AppInput extends ToolOptions {
   readonly destination?: Destination;
   /** What applies the output. Unknown on the command line, unless a definition says. */
   readonly host?: Host;
+  /** From the definition, and `{}` if it sets none. Absent where the host hides them, as from a plugin. */
+  readonly syncOptions?: SyncOptions;
   readonly variables?: Variables;
   readonly allowEmpty?: boolean;
   /** What is wrong with the app's own definition, such as its parameters. */

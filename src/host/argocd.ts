@@ -1,8 +1,10 @@
-import { annotationOf, type KubeObject } from '../kube/object.ts';
-import type { Host } from './host.ts';
+import { CRD, NAMESPACE } from '../kube/kinds.ts';
+import { annotationOf, isKind, type KubeObject } from '../kube/object.ts';
+import type { Host, SyncOptions } from './host.ts';
 
 const HOOK = 'argocd.argoproj.io/hook';
 const HELM_HOOK = 'helm.sh/hook';
+const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const PHASES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'PreDelete', 'PostDelete'];
 /** Argo CD runs no other hook of Helm's: not a chart's tests, nor those of a rollback. */
 const HELM_PHASES = /^(?:pre|post)-(?:install|upgrade|delete)$/;
@@ -26,9 +28,31 @@ function hasPhase(object: KubeObject): boolean {
   return !own.includes('Skip') && listIn(object, HELM_HOOK).some((phase) => HELM_PHASES.test(phase));
 }
 
+function hasOption(object: KubeObject, option: string): boolean {
+  return listIn(object, SYNC_OPTIONS).includes(option);
+}
+
+function methodOf(object: KubeObject, options: SyncOptions): 'replace' | 'server-side' | 'client-side' {
+  if (options.replace || hasOption(object, 'Replace=true')) return 'replace';
+  const isAsked = options.serverSideApply || hasOption(object, 'ServerSideApply=true');
+  return isAsked && !hasOption(object, 'ServerSideApply=false') ? 'server-side' : 'client-side';
+}
+
+/** `Replace` alone is an update like any other. Argo CD reads `Force` from the object, and not from its Application. */
+function replaces(object: KubeObject, options: SyncOptions): boolean {
+  const method = methodOf(object, options);
+  const isSpared = method === 'replace' && (isKind(object, CRD) || isKind(object, NAMESPACE));
+  return hasOption(object, 'Force=true') && method !== 'server-side' && !isSpared;
+}
+
 export const ARGO_CD: Host = {
   name: 'argocd',
   drops: (object) => isMarkedAsHook(object) && !hasPhase(object),
   isHook: hasPhase,
-  keeps: (object) => listIn(object, 'argocd.argoproj.io/sync-options').includes('Prune=false'),
+  keeps: (object) => hasOption(object, 'Prune=false'),
+  createsOnly: () => false,
+  replaces,
+  replaceAnnotation: `${SYNC_OPTIONS}: Force=true,Replace=true`,
+  appliesClientSide: (object, options) => methodOf(object, options) === 'client-side',
+  takesPartial: (object, options) => methodOf(object, options) === 'server-side',
 };

@@ -15,4 +15,9 @@ export const FLUX: Host = {
     isSwitched(object, 'ssa', 'ignore'),
   isHook: () => false,
   keeps: (object) => isSwitched(object, 'prune', 'disabled'),
+  createsOnly: (object) => isSwitched(object, 'ssa', 'ifnotpresent'),
+  replaces: (object, { force = false }) => force || isSwitched(object, 'force', 'enabled'),
+  replaceAnnotation: 'kustomize.toolkit.fluxcd.io/force: enabled',
+  appliesClientSide: () => false,
+  takesPartial: (object) => isSwitched(object, 'ssa', 'merge'),
 };

@@ -1,5 +1,15 @@
 import type { KubeObject } from '../kube/object.ts';
 
+/** What an app's definition tells its host about all of its objects. Each is false unless it is given. */
+export interface SyncOptions {
+  /** An Application's `Replace=true`. */
+  readonly replace?: boolean;
+  /** A Kustomization's `spec.force`, or an Application's `Force=true`. */
+  readonly force?: boolean;
+  /** An Application's `ServerSideApply=true`. */
+  readonly serverSideApply?: boolean;
+}
+
 /** What differs between the programs that apply an app's output. */
 export interface Host {
   readonly name: 'argocd' | 'flux';
@@ -9,4 +19,14 @@ export interface Host {
   isHook(object: KubeObject): boolean;
   /** It stays in the cluster when it leaves the output. */
   keeps(object: KubeObject): boolean;
+  /** It is created, but one that exists is left as it is. */
+  createsOnly(object: KubeObject): boolean;
+  /** It is deleted and made anew where the server refuses to update it. */
+  replaces(object: KubeObject, options: SyncOptions): boolean;
+  /** The annotation that has it replaced. */
+  readonly replaceAnnotation: string;
+  /** A copy of it is kept in an annotation, as by `kubectl apply`. */
+  appliesClientSide(object: KubeObject, options: SyncOptions): boolean;
+  /** It may hold only some fields of an object that another manager owns. */
+  takesPartial(object: KubeObject, options: SyncOptions): boolean;
 }

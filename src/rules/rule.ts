@@ -1,4 +1,4 @@
-import type { Host } from '../host/host.ts';
+import type { Host, SyncOptions } from '../host/host.ts';
 import type { Destination } from '../kube/destination.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Finding, NotChecked } from '../report/finding.ts';
@@ -18,6 +18,8 @@ export interface App {
   readonly destination: Destination;
   /** What applies the output, if that is known. */
   readonly host?: Host;
+  /** Absent where the host hides them, or is not known. */
+  readonly syncOptions?: SyncOptions;
   readonly policy: Policy;
   readonly resources: readonly Resource[];
   readonly expected: readonly ExpectedObject[];

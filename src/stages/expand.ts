@@ -32,13 +32,13 @@ export async function expand(
   { name, namespace, destination, budget }: BuildContext,
   policies: PolicyResolver,
 ): Promise<ExpandedApp> {
-  const { tree, paths, project, host, unfollowed } = input;
+  const { tree, paths, project, host, syncOptions, unfollowed } = input;
   const placement = { name, namespace, project, cluster: input.cluster };
   const near = paths.every((path) => path === STDIN) ? [input.workingFolder ?? '.'] : paths;
   const resolved = policies.resolve({ ...placement, tree, paths: near, manifests: read.documents.filter(isOwnPolicy) });
   const { policy, cluster, state: policyState } = resolved;
   const judged = resolved.usable && !unfollowed;
-  const app = { ...placement, cluster, destination, host, policy, budget, input, judged, policyState };
+  const app = { ...placement, cluster, destination, host, syncOptions, policy, budget, input, judged, policyState };
   const earlier = [...(input.findings ?? []), ...read.findings, ...(unfollowed ? [] : resolved.findings)];
   if (!judged) return { ...app, emitted: [], resources: [], expected: [], whole: false, findings: earlier };
 
