@@ -1,4 +1,5 @@
 import type { AppInput } from '../app/input.ts';
+import { workloadKindOf } from '../kube/workload.ts';
 import { type Evaluation, evaluate, type Hooks, type RunInput } from '../pipeline.ts';
 import type { CheckedApp, FleetReport } from '../report/fleet-report.ts';
 import type { EmittedApp } from '../stages/emit.ts';
@@ -9,10 +10,18 @@ export interface FleetEvaluation extends Evaluation {
   readonly report: FleetReport;
 }
 
-function summaryOf({ app, findings }: EmittedApp): CheckedApp {
+function summaryOf({ app, findings, objects }: EmittedApp): CheckedApp {
   const { name, namespace, project, cluster, input } = app;
   const paths = input.paths.map((path) => input.tree.display(path));
-  return { name, namespace, project, cluster, paths, ok: findings.every(({ severity }) => severity !== 'error') };
+  return {
+    ...{ name, namespace, project, cluster, paths },
+    ok: findings.every(({ severity }) => severity !== 'error'),
+    host: input.host?.name,
+    guarded: input.host !== undefined,
+    objects: objects.length,
+    workloads: app.resources.filter(({ object }) => workloadKindOf(object)).length,
+    status: 'checked',
+  };
 }
 
 /** Runs the pipeline once over all the apps, those that were left out too. */

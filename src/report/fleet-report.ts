@@ -4,6 +4,22 @@ import { counted, listed } from './wording.ts';
 
 const MOST_NAMED = 20;
 
+/** `partial`: something that it implies, such as a HelmRelease's objects, could not be seen. */
+export type AppStatus = 'checked' | 'partial' | 'not-followed';
+
+/** Why an app was not seen whole, and what would mend it. */
+export const GAP_CAUSES = {
+  'remote-chart': { what: 'a chart is not at hand', mend: 'pass --fetch, or --repo URL=DIR' },
+  'other-repository': { what: 'files are in another repository', mend: 'pass --repo URL=DIR, or --fetch' },
+  plugin: { what: 'another plugin builds it', mend: 'pipe what that plugin prints into "plugin check -"' },
+  generator: { what: 'a generator needs a service or a cluster', mend: 'pass its Applications with --apps FILE' },
+  variables: { what: 'variables are encrypted or not in Git', mend: 'pass --var NAME=VALUE, or --var-file FILE' },
+  values: { what: 'Helm values are encrypted or not in Git', mend: 'pass their objects with --state FILE, or --live' },
+  definition: { what: 'its definition cannot be followed', mend: 'see its finding' },
+} as const satisfies Record<string, { readonly what: string; readonly mend: string }>;
+
+export type GapCause = keyof typeof GAP_CAUSES;
+
 export interface CheckedApp {
   readonly name: string;
   /** The destination. */
@@ -12,6 +28,16 @@ export interface CheckedApp {
   readonly cluster?: string;
   readonly paths: readonly string[];
   readonly ok: boolean;
+  /** Absent for an app that only the command line defines. */
+  readonly host?: 'argocd' | 'flux';
+  /** Its host runs presync. */
+  readonly guarded: boolean;
+  readonly objects: number;
+  readonly workloads: number;
+  readonly status: AppStatus;
+  /** Both are set unless it is `checked`. The reason is a sentence about this app. */
+  readonly cause?: GapCause;
+  readonly reason?: string;
 }
 
 /** What `check` prints. */
