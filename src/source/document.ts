@@ -8,6 +8,10 @@ export interface Position {
   readonly source: SourceLocation;
   /** The place of the key, when the path is a member of a map. */
   readonly key?: SourceLocation;
+  /** The template that copied the value from `source`. */
+  readonly related?: SourceLocation;
+  /** What to set, where that has another name than the path: a chart's value, say. */
+  readonly setting?: string;
   /** The scalar at exactly this path, as typed. */
   readonly scalar?: { readonly text: string; readonly quoted: boolean };
 }
@@ -61,5 +65,6 @@ export function textAt(document: Document, path: Path): string {
 /** A finding about a field of an object as the user wrote it. */
 export function findingIn(manifest: Manifest, path: Path, problem: Problem & Partial<Finding>): Finding {
   const field = path.length > 0 ? { field: formatPath(path) } : {};
-  return { ...problem, object: problem.object ?? refOf(manifest.value), ...field, source: sourceOf(manifest, path) };
+  const { source, related } = manifest.locate(path);
+  return { ...(related && { related }), ...problem, object: problem.object ?? refOf(manifest.value), ...field, source };
 }

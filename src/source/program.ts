@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { onExit } from 'signal-exit';
 
 export interface Bounds {
   readonly seconds: number;
@@ -20,7 +21,7 @@ export type Bound = 'time' | 'memory' | 'output' | 'system';
 
 export type ProgramResult =
   | { readonly status: 'done'; readonly stdout: Buffer }
-  | { readonly status: 'failed'; readonly stderr: string }
+  | { readonly status: 'failed'; readonly stdout: Buffer; readonly stderr: string }
   | { readonly status: 'exceeded'; readonly bound: Bound };
 
 const KEPT_STDERR_BYTES = 64 * 1024;
@@ -58,10 +59,10 @@ function commandLine({ executable, args, bounds }: Invocation): [string, string[
   return ['/bin/sh', ['-c', UNDER_LIMITS, 'sh', ...limits, executable, ...args]];
 }
 
-function failure(stderr: string, signal: NodeJS.Signals | null): ProgramResult {
+function failure(stdout: Buffer, stderr: string, signal: NodeJS.Signals | null): ProgramResult {
   if (signal === 'SIGKILL') return { status: 'exceeded', bound: 'system' };
   if (OUT_OF_MEMORY.test(stderr)) return { status: 'exceeded', bound: 'memory' };
-  return { status: 'failed', stderr: signal ? `${stderr}\nIt was ended by ${signal}.` : stderr };
+  return { status: 'failed', stdout, stderr: signal ? `${stderr}\nIt was ended by ${signal}.` : stderr };
 }
 
 /** Runs a program with no environment and no input, and kills it at the first bound that it passes. */
@@ -81,6 +82,11 @@ export function runProgram(invocation: Invocation): Promise<ProgramResult> {
       child.stderr.destroy();
     };
     const timer = setTimeout(stop, bounds.seconds * 1000, 'time');
+    const forget = onExit(() => stop('system'));
+    const settle = (): void => {
+      clearTimeout(timer);
+      forget();
+    };
 
     child.stdout.on('data', (chunk: Buffer) => {
       stdoutBytes += chunk.length;
@@ -92,14 +98,14 @@ export function runProgram(invocation: Invocation): Promise<ProgramResult> {
       stderr = Buffer.concat([stderr, chunk]).subarray(-KEPT_STDERR_BYTES);
     });
     child.on('error', (error) => {
-      clearTimeout(timer);
+      settle();
       reject(error);
     });
     child.on('close', (code, signal) => {
-      clearTimeout(timer);
+      settle();
       if (exceeded) resolve({ status: 'exceeded', bound: exceeded });
       else if (code === 0) resolve({ status: 'done', stdout: Buffer.concat(stdout) });
-      else resolve(failure(stderr.toString(), signal));
+      else resolve(failure(Buffer.concat(stdout), stderr.toString(), signal));
     });
   });
 }

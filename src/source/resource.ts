@@ -44,12 +44,13 @@ export function findingAt(resource: Resource, path: Path, problem: Problem & Par
   const { manifest } = resource;
   const { written } = resource.origin(path);
   const isOwn = written?.document === manifest;
-  const related = problem.related ?? (written && !isOwn ? sourceOf(written.document, written.path) : undefined);
+  const position = manifest.locate(isOwn ? written.path : []);
+  const related = problem.related ?? (written && !isOwn ? sourceOf(written.document, written.path) : position.related);
   return {
     ...problem,
     object: refOf(resource.object),
     ...(path.length > 0 && { field: formatPath(path) }),
-    source: sourceOf(manifest, isOwn ? written.path : []),
+    source: position.source,
     ...(related && { related }),
   };
 }
@@ -57,7 +58,7 @@ export function findingAt(resource: Resource, path: Path, problem: Problem & Par
 /** What a remedy should tell the user to set, in order to change `path` of the output. */
 export function fieldToEdit(resource: Resource, path: Path): string {
   const { setting, written } = resource.origin(path);
-  if (setting) return formatPath(setting);
+  if (setting) return resource.manifest.locate(setting).setting ?? formatPath(setting);
   const maker = written ? sourceOf(written.document, written.path).file : resource.manifest.value.kind;
   return `${formatPath(path)} of the ${resource.object.kind} that ${maker} generates`;
 }

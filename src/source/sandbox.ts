@@ -1,12 +1,15 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { createHash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { systemCodeOf, ToolError } from '../report/errors.ts';
 import type { Finding } from '../report/finding.ts';
 import { type Budget, LIMITS, LimitExceeded, limitFinding } from './budget.ts';
 import { decodeText } from './decode.ts';
 import type { Reading } from './document.ts';
-import { type Bound, findProgram, runProgram } from './program.ts';
+import { type Bound, findProgram, type ProgramResult, runProgram } from './program.ts';
+import { type ScratchFolder, scratchFolder } from './scratch.ts';
 import { parseYaml } from './yaml/parse.ts';
 
 /** The folder of a sandbox that stands for the root. Programs start in it. */
@@ -23,15 +26,33 @@ export interface SandboxRun {
   readonly explain: (stderr: string) => Finding;
 }
 
+/** One more than there are cores, so that none idles while this process starts the next program. */
+const onFreeCore = pLimit(availableParallelism() + 1);
+
+let sharedRuns: Map<string, Promise<ProgramResult>> | undefined;
+
+/** While `work` lasts, a program runs only once on the same files and arguments. Not for a process that serves many runs. */
+export async function sharingBuilds<T>(work: () => Promise<T>): Promise<T> {
+  if (sharedRuns) return work();
+  sharedRuns = new Map();
+  try {
+    return await work();
+  } finally {
+    sharedRuns = undefined;
+  }
+}
+
 /**
  * A private folder with copies of the files that have been checked, and no links. A program that reads only there cannot
  * be led elsewhere by a file that changes after the check, and does not care where the tree is kept.
  */
 export class Sandbox {
-  readonly directory: string;
   readonly #program: string;
   readonly #executable: string;
   readonly #budget: Budget;
+  readonly #unwritten = new Map<string, string | Uint8Array>();
+  readonly #contents = createHash('sha256');
+  #folder: ScratchFolder | undefined;
 
   constructor(program: string, budget: Budget) {
     const executable = findProgram(program);
@@ -40,41 +61,69 @@ export class Sandbox {
     this.#program = program;
     this.#executable = executable;
     this.#budget = budget;
-    this.directory = realpathSync.native(mkdtempSync(join(tmpdir(), 'presync-')));
+  }
+
+  get directory(): string {
+    this.#folder ??= scratchFolder();
+    return this.#folder.path;
   }
 
   /** `path` is relative to the sandbox. */
   write(path: string, content: string | Uint8Array): void {
-    const file = join(this.directory, path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content);
+    this.#unwritten.set(path, content);
+    if (sharedRuns) this.#contents.update(`${path}\0${Buffer.byteLength(content)}\0`).update(content);
   }
 
-  /** The documents that the program prints. */
-  async run({ args, seconds, file, explain }: SandboxRun): Promise<Reading> {
-    const budget = this.#budget;
+  remove(): void {
+    this.#folder?.remove();
+  }
+
+  #flush(): void {
+    const files = [...this.#unwritten].map(([path, content]) => [join(this.directory, path), content] as const);
+    const folders = new Set([join(this.directory, ROOT_COPY), ...files.map(([file]) => dirname(file))]);
+    for (const folder of folders) mkdirSync(folder, { recursive: true });
+    for (const [file, content] of files) writeFileSync(file, content);
+    this.#unwritten.clear();
+  }
+
+  async #start(args: readonly string[], seconds: number): Promise<ProgramResult> {
+    this.#budget.checkDeadline();
+    this.#flush();
     const cwd = join(this.directory, ROOT_COPY);
-    const untilDeadline = (budget.deadline - Date.now()) / 1000 + 0.01;
+    const untilDeadline = (this.#budget.deadline - Date.now()) / 1000 + 0.01;
     const bounds = {
       seconds: Math.min(seconds, untilDeadline),
       memoryBytes: MEMORY_BYTES,
       outputBytes: LIMITS.fileBytes,
     };
-    budget.checkDeadline();
-    const outcome = await runProgram({ executable: this.#executable, args, cwd, bounds });
-    budget.checkDeadline();
-
-    if (outcome.status === 'done') return this.#parse(outcome.stdout, file);
-    const finding =
-      outcome.status === 'failed'
-        ? explain(outcome.stderr.replaceAll(`${cwd}/`, '').replaceAll(cwd, '.'))
-        : this.#exceeded(outcome.bound, seconds, file);
-    return { documents: [], findings: [finding] };
+    const result = await runProgram({ executable: this.#executable, args, cwd, bounds });
+    if (result.status !== 'failed') return result;
+    return { ...result, stderr: result.stderr.replaceAll(`${cwd}/`, '').replaceAll(cwd, '.') };
   }
 
-  #parse(stdout: Buffer, file: string): Reading {
-    this.#budget.spend('input', stdout.length);
-    const text = decodeText(stdout, file);
+  /** How the program ended, or the finding about a bound that it passed. */
+  async execute({
+    args,
+    seconds,
+    file,
+  }: Omit<SandboxRun, 'explain'>): Promise<Exclude<ProgramResult, { status: 'exceeded' }> | Finding> {
+    const key = JSON.stringify([this.#executable, args, this.#contents.copy().digest('hex')]);
+    const running = sharedRuns?.get(key) ?? onFreeCore(() => this.#start(args, seconds));
+    sharedRuns?.set(key, running);
+    const result = await running;
+    this.#budget.checkDeadline();
+    if (result.status === 'exceeded') return this.#exceeded(result.bound, seconds, file);
+    this.#budget.spend('input', result.stdout.length);
+    return result;
+  }
+
+  /** The documents that the program prints. */
+  async run(run: SandboxRun): Promise<Reading> {
+    const result = await this.execute(run);
+    if ('rule' in result) return { documents: [], findings: [result] };
+    if (result.status === 'failed') return { documents: [], findings: [run.explain(result.stderr)] };
+    const { file } = run;
+    const text = decodeText(result.stdout, file);
     const { documents, findings } =
       typeof text === 'string' ? parseYaml(text, { file, budget: this.#budget }) : { documents: [], findings: [text] };
     // A line of the output is no line of the source.
@@ -119,6 +168,6 @@ export async function inSandbox<T>(
       `Could not run ${program} in ${tmpdir()} (${code}). It needs a writable folder with room; TMPDIR names one.`,
     );
   } finally {
-    if (sandbox) rmSync(sandbox.directory, { recursive: true, force: true });
+    sandbox?.remove();
   }
 }

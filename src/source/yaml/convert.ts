@@ -25,11 +25,13 @@ export class Converter {
   readonly #anchors = new Map<string | undefined, Anchored>();
   readonly #cursor: Cursor;
   readonly #budget: Budget;
+  readonly #lastKeyWins: boolean;
   #nodes = 0;
   #bytes = 0;
   #deepest = 0;
 
-  constructor(cursor: Cursor, budget: Budget) {
+  constructor(cursor: Cursor, budget: Budget, lastKeyWins = false) {
+    this.#lastKeyWins = lastKeyWins;
     this.#cursor = cursor;
     this.#budget = budget;
   }
@@ -122,7 +124,7 @@ export class Converter {
       const member = this.convert(this.#cursor.next(), depth);
       if (name === undefined) continue;
       if (this.#cursor.isMergeKey(key)) merged.push(this.#mergeSources(member, offset));
-      else if (!Object.hasOwn(own, name)) setMember(own, name, member);
+      else if (this.#lastKeyWins || !Object.hasOwn(own, name)) setMember(own, name, member);
       else this.#fault(`The key ${quoteValue(name)} is repeated.`, REPEATED_KEY_REMEDY, offset);
     }
     return merged.length === 0 ? own : withMerged(own, merged.flat());

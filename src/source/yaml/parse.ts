@@ -13,6 +13,8 @@ export interface YamlFile {
   readonly file: string;
   readonly home?: Document['home'];
   readonly budget: Budget;
+  /** Helm and the hosts take the last of a repeated key, and public charts rely on it. */
+  readonly lastKeyWins?: boolean;
 }
 
 const MOST_FAULTS = 20;
@@ -46,7 +48,7 @@ function syntaxFindings(section: Section, faults: readonly YamlFault[]): Finding
     .map(({ offset, ...words }) => ({ rule: 'input.syntax', ...words, source: section.at(offset) }));
 }
 
-function readSection(text: string, firstLine: number, { file, home, budget }: YamlFile): Reading {
+function readSection(text: string, firstLine: number, { file, home, budget, lastKeyWins }: YamlFile): Reading {
   budget.spend('steps', 20);
   const parsed = readEvents(text, budget);
   if ('reason' in parsed) {
@@ -58,7 +60,7 @@ function readSection(text: string, firstLine: number, { file, home, budget }: Ya
   const documents: Document[] = [];
   for (let root = cursor.nextDocument(), count = 0; root; root = cursor.nextDocument()) {
     const index = count++;
-    const converter = new Converter(cursor, budget);
+    const converter = new Converter(cursor, budget, lastKeyWins);
     const value = converter.convert(root);
     if (converter.faults.length > 0) return { documents, findings: syntaxFindings(section, converter.faults) };
     if (value === null) continue;
