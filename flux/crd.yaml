@@ -77,6 +77,24 @@ spec:
                   type: string
                   maxLength: 63
                   pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                helm:
+                  description: How to render the app's chart.
+                  type: object
+                  properties:
+                    valuesFiles:
+                      description: Files of values, from the chart's folder. Later ones win.
+                      type: array
+                      maxItems: 64
+                      items: { type: string, maxLength: 1024 }
+                    values:
+                      description: Values that win over the files.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    releaseName:
+                      description: The name that templates see; by default the Render's.
+                      type: string
+                      maxLength: 53
+                      pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                 postBuild:
                   description: Variables to substitute after the kustomize build, before expansion and the rules.
                   type: object

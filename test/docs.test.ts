@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { appSettingsFrom } from '../src/app/argocd/parameters.ts';
+import { documentWithoutLines } from '../src/source/document.ts';
 import { projectRoot, repo } from './support/repo.ts';
 
 const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
@@ -60,7 +61,7 @@ test.each(['docs/policy.md', 'docs/personas.md', 'docs/argocd.md'])('the policy 
 
 test("the example ApplicationSet's parameters are ours", () => {
   const { plugin } = parse(read('argocd/examples/pull-requests.yaml')).spec.template.spec.source;
-  expect(appSettingsFrom(plugin.parameters)).toMatchObject({
+  expect(appSettingsFrom(documentWithoutLines(plugin.parameters, 'example'))).toMatchObject({
     findings: [],
     variables: { values: { pr: '{{ .number }}' } },
   });

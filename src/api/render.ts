@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { isObject, type JsonObject } from '../kube/json.ts';
 import { parseDuration } from '../kube/time.ts';
 import { dnsLabel, dnsSubdomain } from './fields.ts';
 import { once, type SourceKind } from './kind.ts';
@@ -30,12 +31,20 @@ export interface RenderRef {
   readonly namespace?: string;
 }
 
+export interface RenderHelm {
+  /** From the chart's folder. */
+  readonly valuesFiles?: readonly string[];
+  readonly values?: JsonObject;
+  readonly releaseName?: string;
+}
+
 export interface RenderSpec {
   readonly sourceRef: SourceRef;
   /** As typed; see `relativePathOf`. */
   readonly path: string;
   /** Default: the Render's own. */
   readonly targetNamespace?: string;
+  readonly helm?: RenderHelm;
   readonly postBuild: PostBuild;
   /** Renders that must be applied and Ready first. */
   readonly dependsOn: readonly RenderRef[];
@@ -80,6 +89,13 @@ export const renderSchema = once((): z.ZodType<Render> => {
       .refine((path) => !path.split('/').includes('..'), 'must not contain ".."')
       .default('.'),
     targetNamespace: namespace.optional(),
+    helm: z
+      .strictObject({
+        valuesFiles: z.array(z.string().max(1024)).max(64).optional(),
+        values: z.custom<JsonObject>(isObject, 'must be a map').optional(),
+        releaseName: name.max(53).optional(),
+      })
+      .optional(),
     postBuild: postBuild.prefault({}),
     dependsOn: z
       .array(z.strictObject({ name, namespace: namespace.optional() }))

@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import type { Report } from '../report/report.ts';
+import type { HelmOptions } from '../source/helm/options.ts';
 import type { StateOptions } from '../state/fetch.ts';
 import type { AppInput } from './input.ts';
 
@@ -24,15 +26,36 @@ function assignments(flag: string, values: Readonly<Record<string, string>> = {}
   return Object.entries(values).flatMap(([name, value]) => option(flag, `${name}=${value}`));
 }
 
-function parameterOptions({ variables, jsonnet, allowEmpty }: AppInput): string[] {
+/** Undefined where only the definition can say it, or should: values may be secret, and a report is widely read. */
+function helmOptions(
+  { values = [], parameters = [], releaseName, ...skips }: HelmOptions,
+  chart: string,
+): string[] | undefined {
+  const files = values.flatMap((it) => ('file' in it && !/[*?[]|:\/\//.test(it.file) ? it.file : []));
+  const isPrivate = parameters.some(({ name }) => /pass|secret|token|key|cred|auth|url|dsn/i.test(name));
+  if (files.length < values.length || isPrivate || Object.values(skips).some(Boolean)) return undefined;
+  return [
+    ...files.flatMap((file) => option('--values', posix.join(file.startsWith('/') ? '.' : chart, file))),
+    ...parameters.flatMap(({ name, value, isString }) =>
+      option(isString ? '--set-string' : '--set', `${name}=${value}`),
+    ),
+    ...option('--release-name', releaseName),
+  ];
+}
+
+function parameterOptions({ paths, variables, jsonnet, helm = {}, allowEmpty, host }: AppInput): string[] {
+  const definition = ['--app', host?.name === 'flux' ? 'RENDER.yaml' : 'APPLICATION.yaml'];
+  const forHelm = helmOptions(helm, paths[0] ?? '.');
+  if (!forHelm) return definition;
   const words = [
+    ...forHelm,
     ...assignments('--var', variables?.values),
     ...assignments('--ext-str', jsonnet?.externalVariables),
     ...assignments('--tla-str', jsonnet?.topLevelArguments),
     ...(jsonnet?.libraries ?? []).flatMap((folder) => option('--jpath', folder)),
     ...(allowEmpty ? ['--allow-empty'] : []),
   ];
-  return words.join(' ').length <= LONGEST_VARIABLES ? words : ['--app', 'APPLICATION.yaml'];
+  return words.join(' ').length <= LONGEST_VARIABLES ? words : definition;
 }
 
 /** The command that gives a host's result on a laptop, from the repository's root. */

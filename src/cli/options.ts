@@ -25,6 +25,10 @@ export interface AppOptions extends PlatformOptions {
   readonly tlaStr?: readonly Assignment[];
   readonly repo?: readonly Assignment[];
   readonly fetch?: boolean;
+  readonly values?: readonly string[];
+  readonly set?: readonly Assignment[];
+  readonly setString?: readonly Assignment[];
+  readonly releaseName?: string;
   readonly now?: number;
   readonly allowEmpty?: boolean;
 }
@@ -88,6 +92,10 @@ export function withAppOptions(command: Command): Command {
     .option('--tla-str <name=value>', 'a jsonnet top-level argument; repeatable', assignments)
     .option('--repo <url=folder>', 'a checkout of that repository, or a folder of its charts; repeatable', assignments)
     .option('--fetch', 'download remote charts, repositories and files into the cache (env PRESYNC_CACHE)')
+    .option('--values <file>', "a file of values for the app's chart; repeatable", repeated)
+    .option('--set <name=value>', 'one value for the chart, as in Helm; repeatable', assignments)
+    .option('--set-string <name=value>', 'the same, as text; repeatable', assignments)
+    .option('--release-name <name>', "the name of the chart's release (default: the app's)")
     .option('--now <time>', 'judge waivers and start times as of then (default: the clock)', time)
     .option('--allow-empty', 'let an app render no objects');
 }

@@ -7,6 +7,7 @@ import type { RunInput } from '../pipeline.ts';
 import { loadPlatformPolicy } from '../policy/platform.ts';
 import { UsageError } from '../report/errors.ts';
 import { labelledFolder } from '../source/git/checkout.ts';
+import type { HelmOptions } from '../source/helm/options.ts';
 import type { RemoteOptions } from '../source/remote.ts';
 import { placeInRoot, STDIN } from '../source/root.ts';
 import type { Variables } from '../source/substitution/index.ts';
@@ -46,6 +47,18 @@ export function requirePaths(typed: readonly string[]): void {
   if (missing !== undefined) throw new UsageError(`${missing} does not exist.`);
 }
 
+function helmOptionsFrom({ values, set, setString, releaseName }: AppOptions, root: string): HelmOptions | undefined {
+  if (!values && !set && !setString && releaseName === undefined) return undefined;
+  return {
+    values: placeInRoot(values ?? [], root).paths.map((path) => ({ file: `/${path}` })),
+    parameters: [
+      ...(set ?? []).map(([name, value]) => ({ name, value })),
+      ...(setString ?? []).map(([name, value]) => ({ name, value, isString: true })),
+    ],
+    releaseName,
+  };
+}
+
 export async function commandLineFrom(typed: readonly string[], options: AppOptions): Promise<CommandLine> {
   const { root, paths } = placeInRoot(typed.length > 0 ? typed : ['.'], options.root);
   const { name, namespace, project, allowEmpty } = options;
@@ -61,6 +74,7 @@ export async function commandLineFrom(typed: readonly string[], options: AppOpti
     cluster: platformFrom(options).cluster,
     destination: destinationFrom({ ...process.env, ...(options.kubeVersion && { KUBE_VERSION: options.kubeVersion }) }),
     variables: await variablesFrom(options),
+    helm: helmOptionsFrom(options, root),
     jsonnet: {
       libraries: options.jpath && placeInRoot(options.jpath, root).paths,
       externalVariables: Object.fromEntries(options.extStr ?? []),

@@ -6,7 +6,7 @@ import { type JsonObject, listAt, mergeObjects, objectAt, type Path, stringAt, v
 import { type GroupKind, identityOf, nameOf } from '../kube/object.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
-import { type Document, findingIn, type Manifest, sourceOf, subDocument } from '../source/document.ts';
+import { type Document, findingIn, type Manifest, sourceOf, subDocument, withValue } from '../source/document.ts';
 import { withoutExcerpt } from '../source/excerpt.ts';
 import { readDocuments } from '../source/file.ts';
 import type { FileTree } from '../source/tree.ts';
@@ -119,9 +119,10 @@ function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: Follo
     return omit({ ...findingIn(manifest, at, bypassing(name, how)), source: place });
   }
 
-  const { findings = [], ...settings } = appSettingsFrom(valueAt(effective.value, 'plugin', 'parameters'));
-  const parameters = sourceOf(effective.document, ['plugin', 'parameters']);
-  const located = [...effective.findings, ...findings.map((finding) => ({ ...finding, source: parameters }))];
+  const { findings = [], ...settings } = appSettingsFrom(
+    subDocument(withValue(effective.document, effective.value), ['plugin', 'parameters']),
+  );
+  const located = [...effective.findings, ...findings];
   return {
     id,
     definedIn: sourceOf(manifest).file,

@@ -84,7 +84,7 @@ export function followRender(manifest: Manifest, context: FollowContext): (Membe
   if ('rule' in variables) return [{ id, app: name, namespace, finding: variables }];
 
   const takesVariables = spec.postBuild.substituteFrom.length > 0;
-  const input = { ...appFromRender(value, checkout), variables };
+  const input = { ...appFromRender(value, checkout, manifest), variables };
   return [{ id, definedIn: sourceOf(manifest).file, takesVariables, input }];
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import pLimit from 'p-limit';
+import { limitFunction } from 'p-limit';
 import { systemCodeOf, ToolError } from '../report/errors.ts';
 import type { Finding } from '../report/finding.ts';
 import { type Budget, LIMITS, LimitExceeded, limitFinding } from './budget.ts';
@@ -27,7 +27,9 @@ export interface SandboxRun {
 }
 
 /** One more than there are cores, so that none idles while this process starts the next program. */
-const onFreeCore = pLimit(availableParallelism() + 1);
+const onFreeCore = limitFunction((start: () => Promise<ProgramResult>) => start(), {
+  concurrency: availableParallelism() + 1,
+});
 
 let sharedRuns: Map<string, Promise<ProgramResult>> | undefined;
 

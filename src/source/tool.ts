@@ -1,6 +1,7 @@
 import type { Destination } from '../kube/destination.ts';
 import type { Budget } from './budget.ts';
 import type { Reading } from './document.ts';
+import type { HelmOptions } from './helm/options.ts';
 import type { JsonnetOptions } from './jsonnet/index.ts';
 import type { Remotes } from './remote.ts';
 import type { FileTree } from './tree.ts';
@@ -8,6 +9,7 @@ import type { FileTree } from './tree.ts';
 /** What an app's definition says to each tool. */
 export interface ToolOptions {
   readonly jsonnet?: JsonnetOptions;
+  readonly helm?: HelmOptions;
 }
 
 export interface BuildContext extends ToolOptions {
@@ -29,6 +31,10 @@ export interface SourceTool {
   readonly files?: RegExp;
   /** Its files are no YAML until it has built them. */
   readonly templated?: true;
+  /** The definition has chosen it, so it is given the app's paths whatever they hold. */
+  readonly isChosen?: (options: ToolOptions) => boolean;
+  /** The definition has options for it, which must not be passed over. */
+  readonly isExpected?: (options: ToolOptions) => boolean;
   /** Builds all the files or folders that the tool has claimed in one app. */
   readonly build: (paths: readonly string[], context: BuildContext) => Reading | Promise<Reading>;
 }

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { joinReadings, type Reading } from './document.ts';
 import { readFiles } from './file.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/names.ts';
@@ -42,14 +41,8 @@ export const SOURCE_TOOLS: readonly SourceTool[] = [
     name: 'Helm',
     markers: ['Chart.yaml'],
     templated: true,
-    build: (folders, { tree }) => ({
-      documents: [],
-      findings: folders.map((folder) => ({
-        rule: 'input.unsupported',
-        message: 'This folder is a Helm chart, and presync does not run Helm.',
-        remedy: 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -',
-        source: { file: tree.display(posix.join(folder, 'Chart.yaml')) },
-      })),
-    }),
+    isChosen: ({ helm }) => helm?.chart !== undefined,
+    isExpected: ({ helm }) => helm !== undefined,
+    build: eachFolder(async () => (await import('./helm/index.ts')).buildChart),
   },
 ];

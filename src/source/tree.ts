@@ -63,18 +63,26 @@ export function folderTree(root: string, label = ''): FileTree {
   };
 }
 
-/** One flat folder, as a ConfigMap is. */
+/** `files` is by path. */
 export function memoryTree(files: ReadonlyMap<string, Uint8Array>, label = ''): FileTree {
+  const folders = new Map<string, Set<string>>([['.', new Set()]]);
+  for (const file of files.keys()) {
+    for (let path = file; path !== posix.dirname(path); path = posix.dirname(path)) {
+      const known = folders.get(posix.dirname(path));
+      folders.set(posix.dirname(path), (known ?? new Set<string>()).add(posix.basename(path)));
+      if (known) break;
+    }
+  }
   return {
     display: (path) => posix.join(label, path),
     entry(path) {
       if (leavesRoot(path)) return { type: 'outside' };
-      const real = posix.normalize(path);
+      const real = posix.join(path, '.').replace(/\/$/, '');
       const size = files.get(real)?.length;
       if (size !== undefined) return { type: 'file', real, size };
-      return real === '.' ? { type: 'folder', real } : { type: 'missing' };
+      return folders.has(real) ? { type: 'folder', real } : { type: 'missing' };
     },
-    list: () => [...files.keys()].sort(),
+    list: (path) => [...(folders.get(posix.join(path, '.').replace(/\/$/, '')) ?? [])].sort(),
     read: (path) => files.get(posix.normalize(path)) ?? new Uint8Array(),
   };
 }

@@ -1,21 +1,35 @@
 import type { AppInput } from '../app/input.ts';
+import type { Finding } from '../report/finding.ts';
 import { joinReadings, type Reading } from '../source/document.ts';
 import { readStdin } from '../source/file.ts';
 import { flattenAll } from '../source/identify.ts';
 import { STDIN } from '../source/root.ts';
-import type { BuildContext } from '../source/tool.ts';
+import type { BuildContext, SourceTool } from '../source/tool.ts';
 import { SOURCE_TOOLS } from '../source/tools.ts';
 import { claimedBy, walk } from '../source/walk.ts';
+
+function nothingToBuild({ name, markers = [] }: SourceTool, file: string): Finding {
+  return {
+    rule: 'input.invalid',
+    message: `The app has options for ${name}, but ${file} holds no ${markers[0]} for it to build.`,
+    remedy: 'Correct the path, or remove the options.',
+    source: { file },
+  };
+}
 
 /** From an app's paths to the documents that its tools make of them. */
 export async function build({ paths, stdin, exclude }: AppInput, context: BuildContext): Promise<Reading> {
   const { tree, budget } = context;
+  const chosen = SOURCE_TOOLS.find((tool) => tool.isChosen?.(context));
+  if (chosen) return flattenAll(await chosen.build(paths, context), budget);
   const onDisk = paths.filter((path) => path !== STDIN);
   const inventory = walk(tree, onDisk, { budget, skip: exclude && ((path) => exclude.includes(path)) });
   const readings: Reading[] = [{ documents: [], findings: inventory.findings }];
   for (const tool of SOURCE_TOOLS) {
     const claimed = claimedBy(tool, inventory);
     if (claimed.length > 0) readings.push(await tool.build(claimed, context));
+    else if (tool.isExpected?.(context) && inventory.findings.length === 0)
+      readings.push({ documents: [], findings: [nothingToBuild(tool, tree.display(paths[0] ?? '.'))] });
   }
   if (stdin && paths.includes(STDIN)) readings.push(readStdin(stdin, budget));
   return flattenAll(joinReadings(readings), budget);

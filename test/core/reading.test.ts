@@ -311,12 +311,6 @@ describe('folders', () => {
     rmSync(files.path(`app/${name}`));
     expect((await files.check()).errors).toEqual([]);
   });
-
-  test('a Helm chart is refused with the way round', async () => {
-    const result = await repo({ 'app/Chart.yaml': 'name: x', 'app/templates/a.yaml': '{{ x }}' }).check();
-    expect(result.errors).toEqual(['input.unsupported']);
-    expect(result.finding('input.unsupported').remedy).toContain('helm template');
-  });
 });
 
 describe('output', () => {

@@ -1,11 +1,13 @@
 import { ARGO_CD } from '../../host/argocd.ts';
+import type { Json } from '../../kube/json.ts';
+import { documentWithoutLines } from '../../source/document.ts';
 import { appFromCommandLine } from '../command-line.ts';
 import type { AppInput } from '../input.ts';
 import { checkoutOf } from './checkout.ts';
 import { destinationFrom, type Environment } from './destination.ts';
 import { appSettingsFrom } from './parameters.ts';
 
-function parsedJson(text: string): unknown {
+function parsedJson(text: string): Json {
   try {
     return JSON.parse(text);
   } catch {
@@ -19,7 +21,9 @@ export function appFromEnvironment(cwd: string, env: Environment): AppInput {
   const variable = (name: string): string | undefined => env[name] || undefined;
   const { root, path } = checkoutOf(cwd, variable('ARGOCD_APP_SOURCE_PATH') ?? '.');
   return appFromCommandLine({
-    ...appSettingsFrom(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null')),
+    ...appSettingsFrom(
+      documentWithoutLines(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null'), 'plugin.parameters'),
+    ),
     root,
     paths: [path],
     name: variable('ARGOCD_APP_NAME'),

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { once } from '../../api/kind.ts';
-import type { Problem } from '../../report/finding.ts';
+import type { Finding, Problem } from '../../report/finding.ts';
 import { closestWord, quoteValue } from '../../report/wording.ts';
+import { type Document, sourceOf, subDocument } from '../../source/document.ts';
 import type { AppInput } from '../input.ts';
+import { HELM_SKIPS, helmOptionsFrom } from './helm-parameters.ts';
 
 interface Announcement {
   readonly name: string;
@@ -17,6 +19,17 @@ export const ANNOUNCEMENTS: readonly Announcement[] = [
   { name: 'jsonnet-ext-vars', collectionType: 'map', title: 'Jsonnet variables', tooltip: 'Strings for std.extVar' },
   { name: 'jsonnet-tlas', collectionType: 'map', title: 'Jsonnet arguments', tooltip: 'For a top-level function' },
   { name: 'jsonnet-libs', collectionType: 'array', title: 'Jsonnet libraries', tooltip: 'Folders, from the root' },
+  {
+    name: 'helm-values-files',
+    collectionType: 'array',
+    title: 'Helm values files',
+    tooltip: "From the chart's folder",
+  },
+  { name: 'helm-values', collectionType: 'string', title: 'Helm values', tooltip: 'YAML that wins over the files' },
+  { name: 'helm-parameters', collectionType: 'map', title: 'Helm parameters', tooltip: 'As with --set' },
+  { name: 'helm-string-parameters', collectionType: 'map', title: 'Helm strings', tooltip: 'As with --set-string' },
+  { name: 'helm-release-name', collectionType: 'string', title: 'Helm release', tooltip: "Default: the app's name" },
+  { name: 'helm-skip', collectionType: 'array', title: 'Helm skips', tooltip: HELM_SKIPS.join(', ') },
   {
     name: 'allow-empty',
     collectionType: 'string',
@@ -40,7 +53,9 @@ const parameterList = once(() =>
 
 type Parameter = NonNullable<z.output<ReturnType<typeof parameterList>>>[number];
 
-export type AppSettings = Pick<AppInput, 'variables' | 'jsonnet' | 'allowEmpty'>;
+export type PlacedParameter = Parameter & { readonly document: Document };
+
+export type AppSettings = Pick<AppInput, 'variables' | 'jsonnet' | 'helm' | 'allowEmpty'>;
 
 const SHAPES = new Map(ANNOUNCEMENTS.map(({ name, collectionType }) => [name, collectionType]));
 
@@ -72,6 +87,9 @@ function problemsOf(parameter: Parameter): Problem[] {
       invalid(`The plugin parameter allow-empty is ${quoteValue(parameter.string)}.`, 'Set it to "true" or "false".'),
     ];
   }
+  const badSkip = name === 'helm-skip' ? parameter.array?.find((it) => !HELM_SKIPS.includes(it)) : undefined;
+  if (badSkip !== undefined)
+    return [invalid(`Helm cannot skip ${quoteValue(badSkip)}.`, `Use ${HELM_SKIPS.join(', ')}.`)];
   const badName =
     name === 'vars' ? Object.keys(parameter.map ?? {}).find((key) => !/^[A-Za-z_]\w*$/.test(key)) : undefined;
   if (badName === undefined) return [];
@@ -84,20 +102,26 @@ function problemsOf(parameter: Parameter): Problem[] {
 }
 
 /** Reads a source's `plugin.parameters`. A name may repeat; later values win. */
-export function appSettingsFrom(parameters: unknown): AppSettings & Pick<AppInput, 'findings'> {
-  if (parameters === null || parameters === undefined) return {};
-  const parsed = parameterList().safeParse(parameters);
+export function appSettingsFrom(parameters: Document): AppSettings & Pick<AppInput, 'findings'> {
+  if (parameters.value === null) return {};
+  const placed = (problems: readonly Problem[], document: Document): Finding[] =>
+    problems.map((problem) => ({ ...problem, ...(sourceOf(document).line && { source: sourceOf(document) }) }));
+  const parsed = parameterList().safeParse(parameters.value);
   if (!parsed.success) {
     return {
-      findings: [
-        invalid(
-          'The plugin parameters are malformed.',
-          'Make them a list of names, each with a string, an array or a map of strings.',
-        ),
-      ],
+      findings: placed(
+        [
+          invalid(
+            'The plugin parameters are malformed.',
+            'Make them a list of names, each with a string, an array or a map of strings.',
+          ),
+        ],
+        parameters,
+      ),
     };
   }
-  const all = parsed.data ?? [];
+  const all = (parsed.data ?? []).map((it, at) => ({ ...it, document: subDocument(parameters, [at]) }));
+  const { helm, findings } = helmOptionsFrom(all);
   const named = (name: string): Parameter[] => all.filter((parameter) => parameter.name === name);
   const mapOf = (name: string): Record<string, string> =>
     Object.fromEntries(named(name).flatMap(({ map }) => Object.entries(map ?? {})));
@@ -108,7 +132,8 @@ export function appSettingsFrom(parameters: unknown): AppSettings & Pick<AppInpu
       topLevelArguments: mapOf('jsonnet-tlas'),
       libraries: named('jsonnet-libs').flatMap(({ array }) => array ?? []),
     },
+    helm,
     allowEmpty: named('allow-empty').at(-1)?.string === 'true',
-    findings: all.flatMap(problemsOf),
+    findings: [...all.flatMap((it) => placed(problemsOf(it), it.document)), ...findings],
   };
 }

@@ -33,8 +33,8 @@ export const INPUT_RULES = [
     id: 'input.unsupported',
     severity: 'error',
     fixed: true,
-    reason: 'The input needs the network or a program that presync does not run, such as Helm.',
-    remedy: 'Render it beforehand and commit or pipe in the result.',
+    reason: 'The input needs a remote source that is not at hand, or a program that presync does not run.',
+    remedy: 'Supply the source with --repo or --fetch, or build it beforehand and commit or pipe in the result.',
   },
   {
     id: 'input.variable',
