@@ -1,4 +1,5 @@
 import { CRD_KINDS } from '../api/crd.ts';
+import { isApplied } from '../host/index.ts';
 import { stringAt } from '../kube/json.ts';
 import { CRD, isKnownClusterScoped } from '../kube/kinds.ts';
 import { groupKindOf, groupOf, isKind, isSopsEncrypted, type KubeObject, kindKey } from '../kube/object.ts';
@@ -23,11 +24,12 @@ function takesTeamsWord(object: KubeObject): boolean {
   return !object.metadata.namespace && !isBuiltIn && !workloadKindOf(object);
 }
 
-/** State has no say, because it must not change the output; nor has a team's CRD that the cluster never sees. */
+/** Neither state nor the host has a say, as they must not change the output; nor has a team's CRD that the cluster never sees. */
 function scopeTest(resources: readonly Resource[], { policy }: ExpandContext): (object: KubeObject) => boolean {
   const governing = CRD_KINDS.flatMap((type) => policy.objects(type)).filter((crd) => crd.governing);
   const trusted = clusterScopedKinds(governing.map(({ manifest }) => manifest.value));
-  const claimed = clusterScopedKinds(resources.map(({ object }) => object).filter((object) => isKind(object, CRD)));
+  const own = resources.filter((it) => isKind(it.object, CRD) && isApplied(it, undefined));
+  const claimed = clusterScopedKinds(own.map(({ object }) => object));
   return (object) => {
     const type = groupKindOf(object);
     return (

@@ -5,9 +5,10 @@ import type { Host, SyncOptions } from './host.ts';
 const HOOK = 'argocd.argoproj.io/hook';
 const HELM_HOOK = 'helm.sh/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
-const PHASES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'PreDelete', 'PostDelete'];
-/** Argo CD runs no other hook of Helm's: not a chart's tests, nor those of a rollback. */
-const HELM_PHASES = /^(?:pre|post)-(?:install|upgrade|delete)$/;
+const PHASES = ['PreSync', 'Sync', 'PostSync'];
+/** Argo CD runs no other hook of Helm's in a sync: not a chart's tests, nor those of a rollback. */
+const HELM_PHASES = ['pre-install', 'pre-upgrade', 'post-install', 'post-upgrade'];
+const HOOK_TYPES = [...PHASES, 'SyncFail', 'Skip'];
 
 export function listIn(object: KubeObject, annotation: string): string[] {
   return (annotationOf(object, annotation) ?? '')
@@ -16,16 +17,37 @@ export function listIn(object: KubeObject, annotation: string): string[] {
     .filter(Boolean);
 }
 
+/** Helm's count only where none of Argo CD's own is valid. */
+function hookTypesOf(object: KubeObject): string[] {
+  const own = listIn(object, HOOK).filter((type) => HOOK_TYPES.includes(type));
+  return own.length > 0 ? own : listIn(object, HELM_HOOK).filter((type) => HELM_PHASES.includes(type));
+}
+
 function isMarkedAsHook(object: KubeObject): boolean {
   return (
     annotationOf(object, HOOK) !== undefined || (annotationOf(object, HELM_HOOK) ?? 'crd-install') !== 'crd-install'
   );
 }
 
+/** These run when the Application is deleted, even beside `Skip`. */
+function isDeletionHook(object: KubeObject): boolean {
+  return (
+    listIn(object, HOOK).some((type) => type === 'PreDelete' || type === 'PostDelete') ||
+    listIn(object, HELM_HOOK).some((type) => type === 'pre-delete' || type === 'post-delete')
+  );
+}
+
 function hasPhase(object: KubeObject): boolean {
-  const own = listIn(object, HOOK);
-  if (own.some((phase) => PHASES.includes(phase))) return true;
-  return !own.includes('Skip') && listIn(object, HELM_HOOK).some((phase) => HELM_PHASES.test(phase));
+  return isMarkedAsHook(object) && (hookTypesOf(object).some((type) => type !== 'Skip') || isDeletionHook(object));
+}
+
+function isTransient(object: KubeObject): boolean {
+  if (!hasPhase(object)) return false;
+  return (
+    !hookTypesOf(object).some((type) => PHASES.includes(type) || HELM_PHASES.includes(type)) ||
+    listIn(object, `${HOOK}-delete-policy`).includes('HookSucceeded') ||
+    listIn(object, `${HELM_HOOK}-delete-policy`).includes('hook-succeeded')
+  );
 }
 
 function hasOption(object: KubeObject, option: string): boolean {
@@ -48,8 +70,10 @@ function replaces(object: KubeObject, options: SyncOptions): boolean {
 export const ARGO_CD: Host = {
   name: 'argocd',
   drops: (object) => isMarkedAsHook(object) && !hasPhase(object),
+  ignores: (object) => isMarkedAsHook(object) && hookTypesOf(object).length === 0,
   isHook: hasPhase,
-  keeps: (object) => hasOption(object, 'Prune=false'),
+  isTransient,
+  keeps: (object) => listIn(object, SYNC_OPTIONS).find((option) => option.startsWith('Prune=')) === 'Prune=false',
   createsOnly: () => false,
   replaces,
   replaceAnnotation: `${SYNC_OPTIONS}: Force=true,Replace=true`,

@@ -7,14 +7,26 @@ function isSwitched(object: KubeObject, name: string, value: string): boolean {
   return [annotationOf(object, key), labelOf(object, key)].some((it) => it?.toLowerCase() === value);
 }
 
+/** kustomize leaves out the first, and Flux the second. */
+function ignores(object: KubeObject): boolean {
+  return (
+    (annotationOf(object, 'config.kubernetes.io/local-config') ?? 'false') !== 'false' ||
+    (object.apiVersion.startsWith('kustomize.config.k8s.io/') && object.kind.toLowerCase() === 'kustomization')
+  );
+}
+
+function drops(object: KubeObject): boolean {
+  return ignores(object) || isSwitched(object, 'reconcile', 'disabled') || isSwitched(object, 'ssa', 'ignore');
+}
+
 export const FLUX: Host = {
   name: 'flux',
-  drops: (object) =>
-    (annotationOf(object, 'config.kubernetes.io/local-config') ?? 'false') !== 'false' ||
-    isSwitched(object, 'reconcile', 'disabled') ||
-    isSwitched(object, 'ssa', 'ignore'),
+  drops,
+  ignores,
   isHook: () => false,
-  keeps: (object) => isSwitched(object, 'prune', 'disabled'),
+  isTransient: () => false,
+  // Pruning reads the object in the cluster, which gets no annotation from one that is dropped.
+  keeps: (object) => isSwitched(object, 'prune', 'disabled') && !drops(object),
   createsOnly: (object) => isSwitched(object, 'ssa', 'ifnotpresent'),
   replaces: (object, { force = false }) => force || isSwitched(object, 'force', 'enabled'),
   replaceAnnotation: 'kustomize.toolkit.fluxcd.io/force: enabled',

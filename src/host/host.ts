@@ -15,8 +15,12 @@ export interface Host {
   readonly name: 'argocd' | 'flux';
   /** It is in the output, but never reaches the cluster. */
   drops(object: KubeObject): boolean;
+  /** A sync takes it for absent from the output, and so prunes what was applied under its name. */
+  ignores(object: KubeObject): boolean;
   /** It is made anew for each sync, rather than updated. */
   isHook(object: KubeObject): boolean;
+  /** It is a hook that is not there after a sync that succeeds. */
+  isTransient(object: KubeObject): boolean;
   /** It stays in the cluster when it leaves the output. */
   keeps(object: KubeObject): boolean;
   /** It is created, but one that exists is left as it is. */

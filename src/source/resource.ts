@@ -22,6 +22,8 @@ export interface Resource {
   readonly verbatim?: KubeObject;
   /** The short source that it was generated from, or the plain manifest itself. */
   readonly manifest: Manifest;
+  /** It is not in the output: a controller will make it, as from a HelmRelease. */
+  readonly implied?: true;
   origin(path: Path): Origin;
 }
 

@@ -1,3 +1,4 @@
+import { possibleHosts } from '../host/index.ts';
 import { objectAt } from '../kube/json.ts';
 import {
   compareIdentities,
@@ -35,7 +36,9 @@ export function annotate(
   const warned = rulesByObject(warnings);
   const sorted = resources.toSorted((a, b) => compareIdentities(a.object, b.object));
   return sorted.map(({ object, verbatim: emitted = object }) => {
-    const rules = warned.size > 0 ? warned.get(identityOf(object)) : undefined;
+    // A host that drops an object does not judge it, and the bytes must be the same in every host.
+    const isJudged = warned.size > 0 && !possibleHosts(undefined).some((host) => host.drops(object));
+    const rules = isJudged ? warned.get(identityOf(object)) : undefined;
     if ((!rules && !substituted) || isSopsEncrypted(emitted)) return emitted;
     const annotations = {
       ...objectAt(emitted.metadata, 'annotations'),

@@ -1,4 +1,5 @@
 import { toYamlStream } from '../emit/serialise.ts';
+import { possibleHosts } from '../host/index.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Finding, GradedFinding } from '../report/finding.ts';
 import { gradeByDefault } from '../report/grade.ts';
@@ -14,14 +15,18 @@ export interface EmittedApp extends GradedApp {
   readonly yaml: string;
 }
 
-function emptyOutput({ input }: ExpandedApp): Finding {
+function emptyOutput({ input, emitted }: ExpandedApp): Finding {
   const isPiped = input.paths.length === 1 && input.paths[0] === STDIN;
   const [subject, suspect] = isPiped
     ? ['Standard input', 'the command before the pipe']
     : [input.paths.join(', '), 'the path'];
+  const what =
+    emitted.length === 0
+      ? 'no objects'
+      : "only objects that a host leaves out, such as local-config or a chart's tests";
   return {
     rule: 'output.empty',
-    message: `${subject} renders no objects, so a sync would prune all that the app has.`,
+    message: `${subject} renders ${what}, so a sync would prune all that the app has.`,
     remedy: `Check ${suspect}. To empty the app on purpose, use --allow-empty, Argo CD's allow-empty parameter or a Render's allowEmpty.`,
     source: { file: isPiped ? STDIN_LABEL : input.tree.display(input.paths[0] ?? '.') },
   };
@@ -34,7 +39,8 @@ export function emit(graded: GradedApp, objects: readonly KubeObject[]): Emitted
   const last: Finding[] = [];
   if (yaml === undefined) last.push(limitFinding('The output is larger than 96 MiB.', emptyOutput(app).source));
   const failed = findings.some(({ severity }) => severity === 'error');
-  if (objects.length === 0 && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
+  const isEmpty = possibleHosts(app.host).some((host) => objects.every((object) => host.ignores(object)));
+  if (isEmpty && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
   return { ...graded, findings: [...findings, ...gradeByDefault(last)], objects, yaml: yaml ?? '' };
 }
 

@@ -47,5 +47,6 @@ export async function expand(
   const { resources, expected, ...expanded } = expandManifests(manifests, loaded.expanders, app);
   const findings = [...earlier, ...loaded.findings, ...expanded.findings];
   const whole = !findings.some(({ rule }) => ruleRecord(rule).fixed);
-  return { ...app, emitted: resources, resources, expected, findings, whole };
+  const reaching = host ? resources.filter(({ object }) => !host.drops(object)) : resources;
+  return { ...app, emitted: resources, resources: reaching, expected, findings, whole };
 }

@@ -1,6 +1,7 @@
+import { stateAfter } from '../rules/applied.ts';
 import type { Rule } from '../rules/rule.ts';
 import type { StateOptions } from '../state/fetch.ts';
-import { type Extent, type State, stateOf } from '../state/world.ts';
+import type { Extent, State } from '../state/world.ts';
 import type { ExpandedApp } from './expand.ts';
 
 export interface StateInput {
@@ -15,10 +16,9 @@ export async function fetchState(
   rules: readonly Rule[],
   { state = {}, deadline }: StateInput,
 ): Promise<State> {
-  const rendered = apps.flatMap(({ resources }) => resources.map(({ object }) => object));
   const policyFolders = [...new Set(apps.flatMap(({ policyState }) => policyState ?? []))];
-  if (policyFolders.length === 0 && !state.paths?.length && !state.live) return stateOf(undefined, rendered);
+  if (policyFolders.length === 0 && !state.paths?.length && !state.live) return stateAfter(undefined, apps);
   const extents = (): Extent[] => rules.flatMap((rule) => [...(rule.reads?.(apps) ?? [])]);
   const request = { cluster: apps[0]?.cluster, policyFolders, extents, deadline };
-  return stateOf(await (await import('../state/fetch.ts')).fetchState(state, request), rendered);
+  return stateAfter(await (await import('../state/fetch.ts')).fetchState(state, request), apps);
 }

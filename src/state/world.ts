@@ -40,8 +40,12 @@ export interface State {
   /** It comes from a snapshot or a live read, so what it lacks was denied or left out rather than never meant. */
   readonly surveyed: boolean;
   readonly before: World;
-  /** A rendered object stands in for its namesake, so a re-sync never counts twice. */
+  /** With the rendered objects that are sure to be applied. Each stands in for its namesake, so none counts twice. */
   readonly after: World;
+  /** With the other rendered objects too, such as one that only Flux would skip. It may forbid, but not excuse. */
+  readonly possible: World;
+  /** The rendered objects that `after` lacks. */
+  readonly uncertain: ReadonlySet<KubeObject>;
 }
 
 const WORKLOAD_KEYS: ReadonlySet<string> = new Set(WORKLOAD_KINDS.map(kindKey));
@@ -120,13 +124,23 @@ class IndexedWorld implements World {
   }
 }
 
-export function stateOf(facts: ClusterFacts | undefined, rendered: readonly KubeObject[]): State {
+export function stateOf(
+  facts: ClusterFacts | undefined,
+  rendered: readonly KubeObject[],
+  isUncertain: (object: KubeObject, before: World) => boolean = () => false,
+): State {
   const covered = facts ? coverageOf(facts) : new Set<string>();
   const existing = [...(facts?.partial ?? []), ...(facts?.objects ?? [])];
+  const before = new IndexedWorld(covered, existing);
+  const uncertain = new Set(rendered.filter((object) => isUncertain(object, before)));
+  const applied = rendered.filter((object) => !uncertain.has(object));
+  const after = new IndexedWorld(covered, existing, applied);
   return {
     supplied: facts !== undefined,
     surveyed: (facts?.listed.length ?? 0) > 0,
-    before: new IndexedWorld(covered, existing),
-    after: new IndexedWorld(covered, existing, rendered),
+    before,
+    after,
+    possible: uncertain.size === 0 ? after : new IndexedWorld(covered, existing, rendered),
+    uncertain,
   };
 }

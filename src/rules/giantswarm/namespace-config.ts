@@ -36,7 +36,7 @@ export const namespaceConfigCheck: AppCheck = {
     const { resource, object, namespace, state } = subject;
     const settings = settingsOf(object);
     const findings = settings.flatMap(({ noun, path, claim }) => {
-      const rival = findRival(state.after, claim);
+      const rival = findRival(state.possible, claim);
       if (!rival) return [];
       return findingAt(resource, path, {
         rule: RULE,

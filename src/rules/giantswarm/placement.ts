@@ -54,7 +54,7 @@ const findNamesake = rivalFinder((app) => (sharesNames(app) ? [soleClaim(app, na
 function uniqueName(subject: AppUnderCheck): Outcome[] {
   const { object, state } = subject;
   if (!sharesNames(object)) return [];
-  const namesake = findNamesake(state.after, soleClaim(object, nameOf(object)))?.app;
+  const namesake = findNamesake(state.possible, soleClaim(object, nameOf(object)))?.app;
   if (!namesake) return knowsAppsIn(state.before) ? [] : [unknown(subject, RULE, 'whether its name is taken', APP)];
   const message = `${describeObject(namesake)} has the same name, and both are for the management cluster.`;
   return invalid(subject, NAME, message, 'Give this App a name of its own.');

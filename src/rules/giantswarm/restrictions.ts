@@ -34,7 +34,7 @@ function entryNamespacesOf({ object, state }: AppUnderCheck): string[] {
 function entryOf(subject: AppUnderCheck): KubeObject | undefined {
   const { object, state } = subject;
   const namespaces = entryNamespacesOf(subject);
-  return [state.before, state.after]
+  return [state.before, state.possible]
     .flatMap((world) => namespaces.map((namespace) => world.get(CATALOG_ENTRY, namespace, entryNameOf(object))))
     .find((lookup) => lookup.status === 'found')?.object;
 }
@@ -95,7 +95,7 @@ function singleton(subject: AppUnderCheck, restrictions: JsonObject): Outcome[] 
   const claim = chartClaims(object)[perCluster ? 0 : 1];
   if (!claim) return [{ rule, reason: 'The App does not say which cluster it is for.', object: refOf(object) }];
 
-  const rival = findRival(state.after, claim)?.app;
+  const rival = findRival(state.possible, claim)?.app;
   if (!rival) {
     const question = 'whether another App installs the same chart';
     return knowsAppsIn(state.before, namespace) ? [] : [unknown(subject, rule, question, { ...APP, namespace })];

@@ -34,7 +34,7 @@ function* checkApp(app: App, facts: Facts, matched: Set<Persona>): Generator<Out
   const workloads = app.resources.filter(isWorkload);
   const opaque = app.resources.filter((it) => !isWorkload(it) && hasUnreadablePods(it.object));
   const matches = workloadMatches(app);
-  const opaqueMatches = matchPersonas(opaque, app.policy);
+  const opaqueMatches = matchPersonas(opaque, app);
   for (const { persona, workloads: covered } of [...matches, ...opaqueMatches]) {
     matched.add(persona);
     app.budget.spend('steps', STEPS_PER_OUTCOME * covered.length);

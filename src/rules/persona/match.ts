@@ -1,10 +1,10 @@
 import type { Envelope } from '../../api/fields.ts';
 import { APPLICATION_PERSONA, type PersonaSpec } from '../../api/persona.ts';
+import { isApplied } from '../../host/index.ts';
 import { stringAt } from '../../kube/json.ts';
 import { type KubeObject, labelOf, nameOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
 import { appliesTo, type PolicyObject } from '../../policy/object.ts';
-import type { Policy } from '../../policy/policy.ts';
 import type { Resource } from '../../source/resource.ts';
 import { append, oncePer } from '../collections.ts';
 import type { App } from '../rule.ts';
@@ -39,7 +39,16 @@ interface Candidates {
   readonly workloads: Set<Resource>;
 }
 
-function candidatesOf(workloads: readonly Resource[]): Iterable<Candidates> {
+function candidatesOf(workloads: readonly Resource[], host: App['host']): Iterable<Candidates> {
+  const all = bestCandidates(workloads);
+  const applied = workloads.filter((workload) => isApplied(workload, host));
+  // A workload that may never be applied must not draw a persona away from one that is.
+  for (const [key, { workloads: more }] of applied.length < workloads.length ? bestCandidates(applied) : [])
+    for (const workload of more) all.get(key)?.workloads.add(workload);
+  return all.values();
+}
+
+function bestCandidates(workloads: readonly Resource[]): Map<string, Candidates> {
   const best = new Map<string, Candidates>();
   const offer = (workload: Resource, name: string, step: number): void => {
     const { namespace = '' } = workload.object.metadata;
@@ -55,7 +64,7 @@ function candidatesOf(workloads: readonly Resource[]): Iterable<Candidates> {
     // At the first step, so that a label of "*" cannot narrow it to one workload.
     offer(workload, EVERY_WORKLOAD, 0);
   }
-  return best.values();
+  return best;
 }
 
 /** By `namespace/spec.name`, the namespace being empty where the persona has none. */
@@ -68,10 +77,10 @@ const indexOf = oncePer((personas: readonly Persona[]): ReadonlyMap<string, read
 });
 
 /** Every persona that covers some of the workloads, with all of them that it covers. */
-export function matchPersonas(workloads: readonly Resource[], policy: Policy): Match[] {
+export function matchPersonas(workloads: readonly Resource[], { policy, host }: App): Match[] {
   const personas = policy.objectGroups(APPLICATION_PERSONA).map(indexOf);
   if (personas.length === 0) return [];
-  return [...candidatesOf(workloads)].flatMap(({ namespace, name, workloads: candidates }) => {
+  return [...candidatesOf(workloads, host)].flatMap(({ namespace, name, workloads: candidates }) => {
     const matched = [...candidates];
     return personas
       .flatMap((index) => [...(index.get(`${namespace}/${name}`) ?? []), ...(index.get(`/${name}`) ?? [])])
@@ -81,7 +90,7 @@ export function matchPersonas(workloads: readonly Resource[], policy: Policy): M
 }
 
 /** The matches of an app's workloads, which several rules ask for. */
-export const workloadMatches = oncePer(({ resources, policy }: App): readonly Match[] => {
-  const workloads = resources.filter(({ object }) => workloadKindOf(object));
-  return matchPersonas(workloads, policy);
+export const workloadMatches = oncePer((app: App): readonly Match[] => {
+  const workloads = app.resources.filter(({ object }) => workloadKindOf(object));
+  return matchPersonas(workloads, app);
 });

@@ -1,17 +1,12 @@
 import { POLICY_KINDS } from '../../api/kinds.ts';
+import { isApplied } from '../../host/index.ts';
 import { type Json, listAt, numberAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
-import { AUTOSCALER, LIMIT_RANGE } from '../../kube/kinds.ts';
-import {
-  annotationOf,
-  type GroupKind,
-  groupOf,
-  identityKey,
-  identityOf,
-  isKind,
-  type KubeObject,
-} from '../../kube/object.ts';
+import { LIMIT_RANGE } from '../../kube/kinds.ts';
+import { type GroupKind, identityOf, isKind, type KubeObject } from '../../kube/object.ts';
 import { appliesTo } from '../../policy/object.ts';
 import type { Resource } from '../../source/resource.ts';
+import { type Autoscaler, autoscalersOf, workloadAt } from '../autoscaler.ts';
+import { append } from '../collections.ts';
 import type { App } from '../rule.ts';
 
 export interface ReplicaBound {
@@ -25,38 +20,14 @@ export interface ReplicaRange {
   readonly max: ReplicaBound;
 }
 
-interface ScalerKind extends GroupKind {
-  readonly min: readonly [field: string, byDefault: number];
-  readonly max: readonly [field: string, byDefault: number];
-}
-
-const SCALERS: readonly ScalerKind[] = [
-  { ...AUTOSCALER, min: ['minReplicas', 1], max: ['maxReplicas', 1] },
-  { group: 'keda.sh', kind: 'ScaledObject', min: ['minReplicaCount', 0], max: ['maxReplicaCount', 100] },
-];
 const ROLLOUT: GroupKind = { group: 'argoproj.io', kind: 'Rollout' };
-
-function referenceKey(from: KubeObject, field: string): string {
-  const text = (key: string): string | undefined => stringAt(from, 'spec', field, key);
-  const type = { group: groupOf(text('apiVersion') ?? 'apps/v1'), kind: text('kind') ?? 'Deployment' };
-  return identityKey(type, from.metadata.namespace, text('name') ?? '');
-}
-
-/** A hook is applied for a moment or, with `Skip`, never. */
-function isHook(object: KubeObject): boolean {
-  return annotationOf(object, 'argocd.argoproj.io/hook') !== undefined;
-}
-
-function boundOf(resource: Resource, [field, byDefault]: ScalerKind['min']): ReplicaBound {
-  return { replicas: numberAt(resource.object, 'spec', field) ?? byDefault, resource, path: ['spec', field] };
-}
 
 /** The objects that decide a workload's replicas and default resources. State has no say, so that it cannot change a warning. */
 export class RelatedObjects {
   readonly #app: App;
-  readonly #scalers = new Map<string, ReplicaRange[]>();
+  readonly #scalers = new Map<string, (Autoscaler & { readonly resource: Resource })[]>();
   /** By the workload whose pods they run in its place. */
-  readonly #rollouts = new Map<string, Resource>();
+  readonly #rollouts = new Map<string, Resource[]>();
   readonly #ownRanges: KubeObject[] = [];
   readonly #defaults = new Map<string, readonly Json[]>();
 
@@ -64,29 +35,29 @@ export class RelatedObjects {
     this.#app = app;
     for (const resource of app.resources) {
       const { object } = resource;
-      const scaler = SCALERS.find((type) => isKind(object, type));
-      if (scaler && !isHook(object)) this.#addScaler(resource, scaler);
-      else if (isKind(object, LIMIT_RANGE)) this.#ownRanges.push(object);
-      else if (isKind(object, ROLLOUT)) this.#rollouts.set(referenceKey(object, 'workloadRef'), resource);
+      const applied = isApplied(resource, app.host);
+      for (const scaler of autoscalersOf(object, applied))
+        append(this.#scalers, scaler.target, { ...scaler, resource });
+      if (applied && isKind(object, LIMIT_RANGE)) this.#ownRanges.push(object);
+      if (isKind(object, ROLLOUT)) append(this.#rollouts, workloadAt(object, 'workloadRef'), resource);
     }
   }
 
-  #addScaler(resource: Resource, { min, max }: ScalerKind): void {
-    const key = referenceKey(resource.object, 'scaleTargetRef');
-    this.#scalers.set(key, [
-      ...(this.#scalers.get(key) ?? []),
-      { min: boundOf(resource, min), max: boundOf(resource, max) },
-    ]);
+  #boundsOf(runner: Resource): ReplicaRange[] {
+    const replicas = numberAt(runner.object, 'spec', 'replicas') ?? 1;
+    const own = { replicas, resource: runner, path: ['spec', 'replicas'] };
+    const scalers = (this.#scalers.get(identityOf(runner.object)) ?? []).filter(
+      (it) => replicas > 0 || it.startsFromZero,
+    );
+    const ranges = scalers.map(({ min, max, resource }) => ({ min: { ...min, resource }, max: { ...max, resource } }));
+    return scalers.some(({ decides }) => decides) ? ranges : [{ min: own, max: own }, ...ranges];
   }
 
-  /** Those of each autoscaler that targets it, else its own count. */
+  /** Those of each autoscaler that targets it, and its own count unless one of them is sure to replace that. */
   replicaBounds(workload: Resource): readonly ReplicaRange[] {
-    const runner = this.#rollouts.get(identityOf(workload.object)) ?? workload;
-    const own = boundOf(runner, ['replicas', 1]);
-    // An HPA leaves a workload at 0 alone; KEDA does not.
-    const isActive = ({ min }: ReplicaRange): boolean => own.replicas > 0 || !isKind(min.resource.object, AUTOSCALER);
-    const scalers = (this.#scalers.get(identityOf(runner.object)) ?? []).filter(isActive);
-    return scalers.length > 0 ? scalers : [{ min: own, max: own }];
+    const rollouts = this.#rollouts.get(identityOf(workload.object)) ?? [];
+    const isTakenOver = rollouts.some((rollout) => isApplied(rollout, this.#app.host));
+    return [...(isTakenOver ? [] : [workload]), ...rollouts].flatMap((runner) => this.#boundsOf(runner));
   }
 
   #containerDefaults(namespace: string): readonly Json[] {

@@ -12,6 +12,7 @@ import type { SourceLocation } from '../../report/finding.ts';
 import type { UsageRow } from '../../report/usage.ts';
 import { sourceOf } from '../../source/document.ts';
 import type { State } from '../../state/world.ts';
+import { everyVersion } from '../applied.ts';
 import { cached } from '../collections.ts';
 import type { App } from '../rule.ts';
 import { type Amounts, NOTHING, ONE, readAmounts } from './amounts.ts';
@@ -183,7 +184,7 @@ export class Allowances {
         .flatMap((index) => index.for(app, namespace))
         .map((it) => this.#once(it, '', () => fromPersona(it))),
       ...this.#resourceQuotas.for(app, namespace).map((it) => this.#ofResourceQuota(it.manifest.value, namespace, it)),
-      ...this.#state.after.list(RESOURCE_QUOTA, namespace).objects.map((it) => this.#ofResourceQuota(it, namespace)),
+      ...everyVersion(this.#state, RESOURCE_QUOTA, namespace).map((it) => this.#ofResourceQuota(it, namespace)),
     ];
     return [...new Set(all)].filter(({ caps, pendingCaps }) => caps.length + pendingCaps.length > 0);
   }
@@ -197,7 +198,7 @@ export class Allowances {
 
   #findSpans(): Map<Allowance, Set<string>> {
     const spans = new Map<Allowance, Set<string>>();
-    for (const namespace of this.#state.after.namespaces()) {
+    for (const namespace of this.#state.possible.namespaces()) {
       for (const allowance of this.#quotas.in(namespace).map((quota) => this.#ofQuota(quota))) {
         if (allowance.span?.covers(namespace)) cached(spans, allowance, () => new Set<string>()).add(namespace);
       }

@@ -1,8 +1,9 @@
+import type { Autoscaler } from '../autoscaler.ts';
 import { type Amounts, ONE } from './amounts.ts';
 import type { CostFacts } from './facts.ts';
 import type { Limits } from './limit-range.ts';
 import type { SizedPod } from './pod.ts';
-import type { Pace, PodCount, ScaleRange } from './replicas.ts';
+import type { Pace, PodCount } from './replicas.ts';
 import type { Traits } from './scopes.ts';
 
 /** Charged once for each workload that wants a pod. No key of `hard` can have this name. */
@@ -33,8 +34,8 @@ export interface Footprint {
 export interface Site {
   readonly facts: CostFacts;
   readonly limits: Limits;
-  /** Autoscalers' bounds, by the identity of their target. */
-  readonly ranges: ReadonlyMap<string, ScaleRange>;
+  /** By the identity of their target, and the largest first. */
+  readonly scalers: ReadonlyMap<string, readonly Autoscaler[]>;
   /** The ordinals of the claims named `<prefix>-<ordinal>`, by prefix. */
   readonly ordinals: ReadonlyMap<string, readonly bigint[]>;
   /** Whether state has all the claims that exist. */

@@ -82,12 +82,12 @@ function pluralsBy(crds: readonly KubeObject[]): Map<string, string[]> {
 }
 
 /** A team's CRD could rename a kind out of a quota's reach, so the usual plural is charged beside the one that it gives. */
-export function countKeysIn({ before, after }: State, apps: readonly App[]): CostFacts['countKeysOf'] {
+export function countKeysIn({ before, possible }: State, apps: readonly App[]): CostFacts['countKeysOf'] {
   const groups = new Set(apps.flatMap(({ policy }) => policy.objectGroups(CUSTOM_RESOURCE_DEFINITION)));
   const inPolicy = (governing: boolean): KubeObject[] =>
     [...groups].flat().flatMap((crd) => (crd.governing === governing ? [crd.manifest.value] : []));
   const trusted = pluralsBy([...before.list(CRD).objects, ...inPolicy(true)]);
-  const claimed = pluralsBy([...after.list(CRD).objects, ...inPolicy(false)]);
+  const claimed = pluralsBy([...possible.list(CRD).objects, ...inPolicy(false)]);
   const keys = new Map<string, string[]>();
   return (object) => {
     const type = groupKindOf(object);

@@ -61,7 +61,7 @@ function podCountOf(workload: KubeObject, site: Site, live: KubeObject | undefin
     }
     default: {
       const replicas = (object: KubeObject | undefined): bigint | undefined => countAt(object, 'spec', 'replicas');
-      return replicaCount(replicas(workload), site.ranges.get(identityOf(workload)), replicas(live));
+      return replicaCount(replicas(workload), site.scalers.get(identityOf(workload)) ?? [], replicas(live));
     }
   }
 }

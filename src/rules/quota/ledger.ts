@@ -13,6 +13,7 @@ import {
 import { parseTime } from '../../kube/time.ts';
 import { WORKLOAD_KINDS, workloadKindOf } from '../../kube/workload.ts';
 import type { Resource } from '../../source/resource.ts';
+import type { Autoscaler } from '../autoscaler.ts';
 import { cached } from '../collections.ts';
 import type { App, Facts } from '../rule.ts';
 import { larger, smaller } from './amounts.ts';
@@ -35,10 +36,12 @@ export interface Change extends RenderedObject {
   readonly footprint: Footprint;
   readonly site: Site;
   /** The rendered autoscaler that decides its number of pods. */
-  readonly scaler?: Resource;
+  readonly scaler?: RenderedObject & Autoscaler;
   readonly namesake: 'found' | 'absent' | 'unknown';
   /** State shows that the pod template changes, and that all the old pods are of the old one. */
   readonly rolls: boolean;
+  /** The host may not apply it, and its namesake would then stay as it is. */
+  readonly uncertain: boolean;
 }
 
 /** An object together with what its controller has made of it, before and after this sync. */
@@ -167,6 +170,11 @@ export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): Ledger
   const { namespace, rendered } = input;
   const families = familiesOf(existingObjects(input, facts), rendered);
   const byObject = new Map(rendered.map((it) => [it.resource.object, it]));
+  const renderedScalers = ({ scalers }: Site, identity: string): (RenderedObject & Autoscaler)[] =>
+    (scalers.get(identity) ?? []).flatMap((scaler) => {
+      const by = byObject.get(scaler.object);
+      return by ? { ...scaler, ...by } : [];
+    });
 
   const changed = (identity: string, object: KubeObject, by: RenderedObject): LedgerEntry => {
     const family = families.get(identity);
@@ -176,7 +184,8 @@ export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): Ledger
     const rolls = startsRollout(object, family?.root);
     const makesSet = rolls && (object.kind === 'Deployment' || object.kind === 'Rollout');
     const kept = own.pod ? history(family?.members ?? [], Number(makesSet)) : [];
-    const scaler = byObject.get(site.ranges.get(identity)?.scaler as KubeObject);
+    const written = numberAt(object.spec, 'replicas') ?? 1;
+    const scaler = renderedScalers(site, identity).find(({ decides, min }) => decides || min.replicas > written);
     const lookup = object.metadata.name
       ? facts.state.before.get(groupKindOf(object), namespace, nameOf(object)).status
       : 'absent';
@@ -185,9 +194,10 @@ export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): Ledger
       object,
       footprint: { ...own, charges: [...own.charges, ...kept] },
       site,
-      scaler: scaler?.app === by.app ? scaler.resource : undefined,
+      scaler: scaler?.app === by.app ? scaler : undefined,
       namesake: family ? 'found' : lookup,
       rolls,
+      uncertain: facts.state.uncertain.has(object),
     };
     return { ...entry, gaps: own.gaps, change };
   };
@@ -197,12 +207,16 @@ export function ledgerOf(input: LedgerInput, sites: Sites, facts: Facts): Ledger
     return changed(object.metadata.name ? identityOf(object) : `${namespace}#${index}`, object, it);
   });
   const replaced = new Set(entries.map(({ identity }) => identity));
-  const { ranges } = sites.of(input.app, namespace, 'after');
+  const after = sites.of(input.app, namespace, 'after');
   const site = sites.of(input.app, namespace, 'before');
   for (const [identity, family] of families) {
     if (replaced.has(identity)) continue;
-    const scaler = byObject.get(ranges.get(identity)?.scaler as KubeObject);
-    entries.push(scaler && family.root ? changed(identity, family.root, scaler) : entryOf(identity, family, site));
+    const [scaler] = renderedScalers(after, identity);
+    entries.push(
+      scaler && family.root
+        ? changed(identity, family.root, { app: scaler.app, resource: scaler.resource })
+        : entryOf(identity, family, site),
+    );
   }
   return entries;
 }

@@ -59,19 +59,29 @@ function readBounds(range: KubeObject, item: JsonObject | undefined): Bounds {
   };
 }
 
-/** The ranges in `boundsOnly` give no defaults. */
-export function readLimits(ranges: readonly KubeObject[], boundsOnly: readonly KubeObject[] = []): Limits {
+/** The ranges in `boundsOnly` give no defaults, and the `uncertain` ones can only raise one that another gives. */
+export function readLimits(
+  ranges: readonly KubeObject[],
+  boundsOnly: readonly KubeObject[] = [],
+  uncertain: readonly KubeObject[] = [],
+): Limits {
   const read = (range: KubeObject): Bounds[] =>
     listAt(range, 'spec', 'limits').map((item) => readBounds(range, objectAt(item)));
-  const bounds = [
-    ...ranges.flatMap(read),
-    ...boundsOnly.flatMap(read).map((item) => ({ ...item, defaults: NO_RESOURCES })),
-  ];
-  const defaults = { requests: new Map<string, bigint>(), limits: new Map<string, bigint>() };
-  for (const item of bounds.filter(({ type }) => type === 'Container')) {
-    for (const side of SIDES) raiseTo(defaults[side], item.defaults[side]);
-  }
-  return { bounds, defaults };
+  const defaultsOf = (from: readonly KubeObject[], side: Side): Map<string, bigint> => {
+    const largest = new Map<string, bigint>();
+    for (const item of from.flatMap(read)) if (item.type === 'Container') raiseTo(largest, item.defaults[side]);
+    return largest;
+  };
+  const defaults = (side: Side): Amounts => {
+    const given = defaultsOf(ranges, side);
+    raiseTo(given, new Map([...defaultsOf(uncertain, side)].filter(([resource]) => given.has(resource))));
+    return given;
+  };
+  const others = [...boundsOnly, ...uncertain].flatMap(read).map((item) => ({ ...item, defaults: NO_RESOURCES }));
+  return {
+    bounds: [...ranges.flatMap(read), ...others],
+    defaults: { requests: defaults('requests'), limits: defaults('limits') },
+  };
 }
 
 function* boundBreaches(bounds: Bounds, values: Resources, edge: 'min' | 'max'): Generator<Breach> {

@@ -1,15 +1,7 @@
 import { type Json, type JsonObject, numberAt, objectAt, stringAt, valueAt } from '../../kube/json.ts';
-import { AUTOSCALER } from '../../kube/kinds.ts';
-import { groupOf, identityKey, isKind, type KubeObject } from '../../kube/object.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import type { Autoscaler } from '../autoscaler.ts';
 import { larger, smaller } from './amounts.ts';
-
-export const SCALED_OBJECT = { group: 'keda.sh', kind: 'ScaledObject' };
-
-export interface ScaleRange {
-  readonly min: bigint;
-  readonly max: bigint;
-  readonly scaler: KubeObject;
-}
 
 /** How many pods a workload has. */
 export interface PodCount {
@@ -35,25 +27,21 @@ export function exactly(count: bigint): PodCount {
   return { steady: count, current: count, most: count };
 }
 
-/** The identity of the workload that an autoscaler drives, and its bounds. */
-export function readAutoscaler(scaler: KubeObject): readonly [string, ScaleRange] {
-  const target = objectAt(scaler, 'spec', 'scaleTargetRef');
-  const kind = stringAt(target, 'kind') ?? 'Deployment';
-  const usual = kind === 'ReplicationController' ? 'v1' : 'apps/v1';
-  const group = groupOf(stringAt(target, 'apiVersion') ?? usual);
-  const [min, max] = isKind(scaler, AUTOSCALER)
-    ? [countAt(scaler.spec, 'minReplicas') ?? 1n, countAt(scaler.spec, 'maxReplicas') ?? 0n]
-    : [countAt(scaler.spec, 'minReplicaCount') ?? 0n, countAt(scaler.spec, 'maxReplicaCount') ?? 100n];
-  const identity = identityKey({ group, kind }, scaler.metadata.namespace, stringAt(target, 'name') ?? '');
-  return [identity, { min, max: larger(min, max), scaler }];
+function scaledBy({ min, max }: Autoscaler, written: bigint | undefined, live: bigint | undefined): PodCount {
+  const [least, most] = [BigInt(min.replicas), BigInt(Math.max(min.replicas, max.replicas))];
+  return { steady: least, current: larger(least, smaller(written ?? live ?? least, most)), most };
 }
 
-/** `live` is the replica count in the cluster, which a manifest without one leaves to the autoscaler. */
-export function replicaCount(written: bigint | undefined, range?: ScaleRange, live?: bigint): PodCount {
-  // An autoscaler leaves a workload alone that was scaled to zero by hand.
-  if (!range || (written === 0n && range.min > 0n)) return exactly(written ?? 1n);
-  const current = larger(range.min, smaller(written ?? live ?? range.min, range.max));
-  return { steady: range.min, current, most: range.max };
+/** `live` is the replica count in the cluster, which a manifest without one leaves to the autoscalers. */
+export function replicaCount(written: bigint | undefined, scalers: readonly Autoscaler[], live?: bigint): PodCount {
+  const active = scalers.filter(({ startsFromZero }) => startsFromZero || written !== 0n);
+  const counts = active.map((scaler) => scaledBy(scaler, written, live));
+  if (!active.some(({ decides }) => decides)) counts.push(exactly(written ?? 1n));
+  return counts.reduce((a, b) => ({
+    steady: larger(a.steady, b.steady),
+    current: larger(a.current, b.current),
+    most: larger(a.most, b.most),
+  }));
 }
 
 /** Pods that a Job runs at once. */

@@ -1,18 +1,21 @@
 import { POLICY_LIMIT_RANGE } from '../../api/quota.ts';
 import { AUTOSCALER, CLAIM, LIMIT_RANGE } from '../../kube/kinds.ts';
-import { type KubeObject, nameOf } from '../../kube/object.ts';
+import { isKind, type KubeObject, nameOf } from '../../kube/object.ts';
 import type { State, World } from '../../state/world.ts';
+import { everyVersion } from '../applied.ts';
+import { AUTOSCALER_KINDS, type Autoscaler, autoscalersOf } from '../autoscaler.ts';
 import { append, cached } from '../collections.ts';
 import type { App } from '../rule.ts';
 import type { Site } from './charge.ts';
 import { type CostFacts, costFacts, countKeysIn } from './facts.ts';
+import { controllerOf } from './families.ts';
 import { readLimits } from './limit-range.ts';
 import { PolicyIndex } from './policy-index.ts';
-import { readAutoscaler, SCALED_OBJECT } from './replicas.ts';
 
 export type Moment = 'before' | 'after';
-type NamespaceFacts = Pick<Site, 'ranges' | 'ordinals' | 'listsClaims'> & {
+type NamespaceFacts = Pick<Site, 'scalers' | 'ordinals' | 'listsClaims'> & {
   readonly limitRanges: readonly KubeObject[];
+  readonly uncertainRanges: readonly KubeObject[];
 };
 
 function claimOrdinals(world: World, namespace: string): Site['ordinals'] {
@@ -24,17 +27,36 @@ function claimOrdinals(world: World, namespace: string): Site['ordinals'] {
   return ordinals;
 }
 
-function namespaceFactsOf({ before, after }: State, namespace: string, moment: Moment): NamespaceFacts {
+function scalersIn(state: State, namespace: string, moment: Moment): Site['scalers'] {
+  const objects = AUTOSCALER_KINDS.flatMap((type) =>
+    moment === 'before' ? state.before.list(type, namespace).objects : everyVersion(state, type, namespace),
+  );
+  const all = objects.flatMap((object) => autoscalersOf(object, !state.uncertain.has(object)));
+  // KEDA overwrites the autoscaler that it has made.
+  const keda = new Set(all.flatMap((it) => (it.decides && !isKind(it.object, AUTOSCALER) ? it.target : [])));
+  const isOverwritten = ({ object, target }: Autoscaler): boolean => {
+    const live = keda.has(target) ? state.before.get(AUTOSCALER, namespace, nameOf(object)) : undefined;
+    const isKedas = controllerOf(object)?.kind === 'ScaledObject' || nameOf(object).startsWith('keda-hpa-');
+    return isKedas && live?.status === 'found' && live.object === object;
+  };
+  all.sort((a, b) => b.min.replicas - a.min.replicas || b.max.replicas - a.max.replicas);
+  const byTarget = new Map<string, Autoscaler[]>();
+  for (const scaler of all) if (!isOverwritten(scaler)) append(byTarget, scaler.target, scaler);
+  return byTarget;
+}
+
+function namespaceFactsOf(state: State, namespace: string, moment: Moment): NamespaceFacts {
+  const { before, after, possible, uncertain } = state;
   const world = moment === 'before' ? before : after;
-  // KEDA's own object comes last, because it overwrites the autoscaler that KEDA made.
-  const scalers = [AUTOSCALER, SCALED_OBJECT].flatMap((type) => world.list(type, namespace).objects);
   // Unless state says otherwise, a LimitRange of this render was there before, and gave the old pods their defaults.
   const known = before.list(LIMIT_RANGE, namespace).complete;
+  const mayCome = moment === 'before' ? [] : possible.list(LIMIT_RANGE, namespace).objects;
   return {
-    ranges: new Map(scalers.map(readAutoscaler)),
+    scalers: scalersIn(state, namespace, moment),
     ordinals: claimOrdinals(world, namespace),
     listsClaims: before.list(CLAIM, namespace).complete,
     limitRanges: (known ? world : after).list(LIMIT_RANGE, namespace).objects,
+    uncertainRanges: mayCome.filter((range) => uncertain.has(range)),
   };
 }
 
@@ -58,7 +80,7 @@ export class Sites {
     const key = `${moment} ${namespace}`;
     const sites = cached(this.#sites, app.policy, () => new Map<string, Site>());
     return cached(sites, key, () => {
-      const { limitRanges, ...rest } = cached(this.#namespaceFacts, key, () =>
+      const { limitRanges, uncertainRanges, ...rest } = cached(this.#namespaceFacts, key, () =>
         namespaceFactsOf(this.#state, namespace, moment),
       );
       const written = this.#limitRanges.for(app, namespace);
@@ -68,6 +90,7 @@ export class Sites {
       const limits = readLimits(
         [...limitRanges, ...stated.map(({ manifest }) => manifest.value)],
         written.filter((range) => !stated.includes(range)).map(({ manifest }) => manifest.value),
+        uncertainRanges,
       );
       return { ...rest, limits, facts: this.#facts(app.policy.settings(namespace).quota ?? {}, namespace) };
     });

@@ -66,9 +66,12 @@ export function lineOf(entry: LedgerEntry, scopes: readonly QuotaScope[]): Line 
   }
   const { charges } = entry.change.footprint;
   const [current, peak] = [total(charges, scopes, 'current'), total(charges, scopes, 'most')];
+  const steady = total(charges, scopes, 'steady');
+  if (entry.change.uncertain)
+    for (const level of [steady, current]) for (const old of [wanted, held]) raiseTo(level, old);
   raiseTo(peak, current);
   raiseTo(peak, rolloutPeak(entry, current, scopes));
-  return { entry, wanted, held, steady: total(charges, scopes, 'steady'), current, peak };
+  return { entry, wanted, held, steady, current, peak };
 }
 
 function combine(parts: readonly UsageLevels[], fold: (sum: Map<string, bigint>, more: Amounts) => void): UsageLevels {

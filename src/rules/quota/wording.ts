@@ -81,11 +81,7 @@ export function sizeLever({ object, resource, footprint }: Change, key: string):
 /** The field that decides the number of pods, if there is more than one. */
 export function countLever({ object, resource, scaler, footprint }: Change, bound: 'min' | 'max'): Lever | undefined {
   if ((footprint.pod?.count[bound === 'min' ? 'steady' : 'most'] ?? 0n) < 2n) return undefined;
-  if (scaler)
-    return {
-      resource: scaler,
-      path: ['spec', `${bound}${scaler.object.kind === 'ScaledObject' ? 'ReplicaCount' : 'Replicas'}`],
-    };
+  if (scaler) return { resource: scaler.resource, path: scaler[bound].path };
   const paths = [
     ['spec', 'replicas'],
     ['spec', 'parallelism'],
