@@ -31,6 +31,8 @@ export interface RunInput extends StateInput {
   readonly now?: number;
   /** The apps are all that the policy governs, so a waiver that matches nothing is unused. */
   readonly wholeFleet?: boolean;
+  /** Gives each finding its `fingerprint`. */
+  readonly fingerprints?: boolean;
 }
 
 export interface Evaluation {
@@ -119,7 +121,7 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
 
   const verdicts = new Map(judgements.flatMap((judgement) => [...judgement.verdicts]));
   const apps = expanded.map((app) => {
-    const graded = grade(app, verdicts.get(app), now);
+    const graded = grade(app, verdicts.get(app), now, input.fingerprints);
     return emit(graded, annotate(app.emitted, graded.stableWarnings, hasVariables(app.input.variables)));
   });
   const usage = judgements.flatMap((judgement) => judgement.usage);

@@ -1,5 +1,6 @@
 import { ADMISSION_KINDS } from './admission.ts';
 import { APPLICATION, IDENTITY } from './application.ts';
+import { BASELINE } from './baseline.ts';
 import { CLUSTER_PERSONA_KINDS } from './cluster-persona.ts';
 import { CONFIG } from './config.ts';
 import { CRD_KINDS } from './crd.ts';
@@ -12,6 +13,7 @@ import { QUOTA_KINDS } from './quota.ts';
 /** Everything that a policy folder may hold. */
 export const POLICY_KINDS: readonly PolicyKind[] = [
   CONFIG,
+  BASELINE,
   APPLICATION_PERSONA,
   ...CLUSTER_PERSONA_KINDS,
   ...QUOTA_KINDS,

@@ -23,6 +23,11 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: () => P
     async () => (await import('./commands/diff.ts')).defineDiff,
   ],
   [
+    'baseline',
+    "print a Baseline that accepts today's errors, and nothing new or worse",
+    async () => (await import('./commands/baseline.ts')).defineBaseline,
+  ],
+  [
     'explain',
     'show where the values of an object came from, or describe a rule',
     async () => (await import('./commands/explain.ts')).defineExplain,

@@ -7,8 +7,9 @@ import { printable } from '../report/formats/text.ts';
 import { formatLocation } from '../report/report.ts';
 import { sourceOf } from '../source/document.ts';
 import type { Origin, Resource } from '../source/resource.ts';
+import { variableMask } from '../source/substitution/secrets.ts';
 import type { EmittedApp } from '../stages/emit.ts';
-import { maskSecret, variableMask } from './mask.ts';
+import { maskSecret } from './mask.ts';
 
 /** Comments line up, but a long value does not push the others' out. */
 const COMMENT_COLUMN = 60;

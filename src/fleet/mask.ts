@@ -1,4 +1,3 @@
-import type { AppInput } from '../app/input.ts';
 import {
   isList,
   isObject,
@@ -12,8 +11,6 @@ import {
   withValueAt,
 } from '../kube/json.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { Redaction } from '../source/redaction.ts';
-import { secretsOf } from '../source/substitution/secrets.ts';
 
 const MASK = '***';
 
@@ -53,12 +50,4 @@ export function maskSecret(object: KubeObject, other = object, mark = ''): KubeO
     return withValueAt(masked, path, differs ? `${MASK} ${mark}` : MASK);
   };
   return secretPaths(object).reduce(hide, object) as KubeObject;
-}
-
-/** Hides the values of variables that came from a Secret, wherever substitution has put them. */
-export function variableMask(apps: readonly AppInput[]): (text: string) => string {
-  const secrets = apps.flatMap(({ variables }) => secretsOf(variables));
-  if (secrets.length === 0) return (text) => text;
-  const redaction = new Redaction(secrets);
-  return (text) => redaction.apply(text);
 }

@@ -1,7 +1,10 @@
+import { BASELINE } from '../api/baseline.ts';
 import { CONFIG } from '../api/config.ts';
 import type { PolicyKind } from '../api/kind.ts';
+import type { LocatedBaseline } from '../report/baseline.ts';
 import type { Grading } from '../report/grade.ts';
 import type { PolicyIdentity } from '../report/report.ts';
+import { locatedBaseline } from './baselines.ts';
 import type { Config } from './config-checks.ts';
 import { appliesTo, type PolicyObject } from './object.ts';
 import { type Configured, mergeConfigs, type Settings } from './settings.ts';
@@ -54,6 +57,12 @@ export class Policy {
 
   grading(namespace: string): Grading {
     return this.#configured(namespace).grading;
+  }
+
+  baselines(namespace: string): readonly LocatedBaseline[] {
+    return this.objects(BASELINE)
+      .filter((it) => it.governing && appliesTo(it, namespace))
+      .map(locatedBaseline);
   }
 
   /** The Configs behind `settings`; the last that has a field is the one that set it. */

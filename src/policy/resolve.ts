@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
+import { BASELINE } from '../api/baseline.ts';
 import { CONFIG } from '../api/config.ts';
 import type { Finding } from '../report/finding.ts';
 import type { PolicyIdentity } from '../report/report.ts';
 import type { Manifest } from '../source/document.ts';
 import { REPO_POLICY_FOLDER, STDIN } from '../source/root.ts';
 import { type FileTree, leavesRoot } from '../source/tree.ts';
+import { ignoredBaseline } from './baselines.ts';
 import { ignoredSettings, isConfig } from './config-checks.ts';
 import { digestOf, isBroken, type PolicyFolder, parseLayer, readPolicyFolder } from './layer.ts';
 import type { PolicyObject } from './object.ts';
@@ -133,7 +135,8 @@ export class PolicyResolver {
     const governing = { ...policy.grading(request.namespace), raised: [] };
     const ignored = policy
       .objects(CONFIG)
-      .flatMap((config) => (config.governing ? [] : ignoredSettings(config, governing)));
+      .flatMap((config) => (config.governing ? [] : ignoredSettings(config, governing)))
+      .concat(policy.objects(BASELINE).flatMap((baseline) => (baseline.governing ? [] : ignoredBaseline(baseline))));
     return {
       policy,
       cluster: placement.cluster,

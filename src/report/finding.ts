@@ -1,3 +1,4 @@
+import type { Path } from '../kube/json.ts';
 import type { ObjectRef } from '../kube/object.ts';
 import type { RuleId } from './catalogue/index.ts';
 
@@ -10,6 +11,33 @@ export interface SourceLocation {
   readonly column?: number;
   /** The line's text, for the terminal. Absent wherever it could hold a secret. */
   readonly excerpt?: string;
+}
+
+/** How bad a finding is. Without one it is the same finding for as long as its field has the same value. */
+export interface Measure {
+  /** What is judged, if not the finding's field: another path of its object, or a name. */
+  readonly of?: Path | string;
+  /** Stands in for the field's value. */
+  readonly amount?: string | number;
+  /** An amount that moves towards this gets better. */
+  readonly limit?: string | number;
+  /** Stands in for the field's value, and fewer is better. */
+  readonly missing?: readonly string[];
+  /** It is about the app as a whole, and its object is only the likeliest one to change. */
+  readonly appWide?: true;
+}
+
+/** What a finding is recognised by in a Baseline and in another revision. */
+export interface Fingerprint {
+  readonly object: string;
+  readonly rule: string;
+  readonly field: string;
+  readonly value: string;
+  readonly limit?: string;
+  /** `value` names what is missing, so a part of it is better. */
+  readonly isSet?: true;
+  /** Any object of the app may stand for it. */
+  readonly appWide?: true;
 }
 
 /** Something that a user must or should change. Only grading gives it a severity. */
@@ -34,11 +62,12 @@ export interface Finding {
   readonly transient?: true;
   /** The persona that was broken, as `namespace/name`. */
   readonly persona?: string;
+  readonly measure?: Measure;
 }
 
 export type Problem = Pick<Finding, 'rule' | 'message' | 'remedy'>;
 
-export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | 'volatile' | 'unwaivable'> {
+export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | 'volatile' | 'unwaivable' | 'measure'> {
   /** Programs read this type, and a later release has more ids. */
   readonly rule: string;
   readonly severity: Severity;
@@ -47,6 +76,10 @@ export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | '
   /** An error that advisory mode made a warning. */
   readonly advisory?: true;
   readonly waiver?: { readonly owner?: string; readonly reason?: string; readonly expires: string };
+  /** A Baseline accepts it. */
+  readonly baseline?: true;
+  /** Only for the commands that ask for it; no report has it. */
+  readonly fingerprint?: Fingerprint;
 }
 
 /** A rule that lacked the facts to give a verdict. */

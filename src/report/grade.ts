@@ -1,7 +1,11 @@
+import { once } from '../api/kind.ts';
 import { matchesGlob } from '../kube/glob.ts';
+import { groupKindOf, identityKey, type KubeObject, refOf } from '../kube/object.ts';
+import { type BaselineEntry, BaselineMatcher, type LocatedBaseline, outgrownRemark } from './baseline.ts';
 import { type RuleId, ruleRecord } from './catalogue/index.ts';
 import type { RuleRecord } from './catalogue/record.ts';
-import type { Finding, GradedFinding, NotChecked, Severity } from './finding.ts';
+import type { Finding, Fingerprint, GradedFinding, NotChecked, Severity } from './finding.ts';
+import { fingerprintOf, objectKey, publishable } from './fingerprint.ts';
 import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, waiverCovers } from './waiver.ts';
 
 export type Level = Severity | 'ignore';
@@ -24,6 +28,11 @@ export interface GradingContext {
   readonly namespace: string;
   readonly now: number;
   readonly gradingFor: (namespace: string) => Grading;
+  readonly baselinesFor: (namespace: string) => readonly LocatedBaseline[];
+  /** The app's objects and their short sources, by `identityOf`. */
+  readonly objects: () => ReadonlyMap<string, KubeObject>;
+  /** Asks for fingerprints, and hides the secret variables in them. */
+  readonly mask?: (text: string) => string;
 }
 
 export interface Grades {
@@ -33,6 +42,7 @@ export interface Grades {
   readonly stableWarnings: readonly Finding[];
   /** Every waiver that matches a finding, expired or not. */
   readonly matchedWaivers: ReadonlySet<LocatedWaiver>;
+  readonly matchedEntries: ReadonlySet<BaselineEntry>;
 }
 
 const RANK: Readonly<Record<Level, number>> = { ignore: 0, info: 1, warning: 2, error: 3 };
@@ -74,7 +84,14 @@ function mayWaive(record: RuleRecord, { waiver }: LocatedWaiver, finding: Findin
 }
 
 function graded(finding: Finding, severity: Severity, more: Partial<GradedFinding> = {}): GradedFinding {
-  const { rule, circumstance: _circumstance, volatile: _volatile, unwaivable: _unwaivable, ...rest } = finding;
+  const {
+    rule,
+    circumstance: _circumstance,
+    volatile: _volatile,
+    unwaivable: _unwaivable,
+    measure: _measure,
+    ...rest
+  } = finding;
   return { rule, severity, ...rest, ...more };
 }
 
@@ -109,9 +126,34 @@ class Grader {
   readonly expiring = new Set<LocatedWaiver>();
   readonly #context: GradingContext;
   readonly #seenUnchecked = new Set<string>();
+  readonly #baseline: BaselineMatcher;
 
   constructor(context: GradingContext) {
     this.#context = context;
+    this.#baseline = new BaselineMatcher(
+      once(() => [...new Set([...context.objects().values()].map(refOf).map(objectKey))]),
+    );
+  }
+
+  get matchedEntries(): ReadonlySet<BaselineEntry> {
+    return this.#baseline.matched;
+  }
+
+  #fingerprint(finding: Finding): Fingerprint {
+    const { object } = finding;
+    const key = object && identityKey(groupKindOf(object), object.namespace, object.name);
+    return fingerprintOf(finding, key ? this.#context.objects().get(key) : undefined, this.#context.app);
+  }
+
+  #matchBaselines(finding: Finding, namespace: string): true | string[] {
+    const baselines = this.#context.baselinesFor(namespace);
+    return baselines.length > 0 ? this.#baseline.match(this.#fingerprint(finding), baselines) : [];
+  }
+
+  #push(finding: Finding, severity: Severity, more: Partial<GradedFinding>): void {
+    const { mask } = this.#context;
+    const fingerprint = mask && publishable(this.#fingerprint(finding), finding, mask);
+    this.findings.push(graded(finding, severity, fingerprint ? { ...more, fingerprint } : more));
   }
 
   add(finding: Finding): void {
@@ -125,6 +167,12 @@ class Grader {
     const subject = { rule: finding.rule, app, namespace, kind: finding.object?.kind, name: finding.object?.name };
     const matched = grading.waivers.filter((it) => mayWaive(record, it, finding) && waiverCovers(it.waiver, subject));
     for (const waiver of matched) this.matchedWaivers.add(waiver);
+    const accepted = record.fixed ? [] : this.#matchBaselines(finding, namespace);
+    if (accepted === true) {
+      this.#push(finding, 'info', { baseline: true });
+      return;
+    }
+
     const active = matched.filter(({ waiver }) => !hasExpired(waiver, now));
     const chosen = active.find(({ waiver }) => !endsSoon(waiver, now)) ?? active[0];
     if (chosen) {
@@ -133,8 +181,9 @@ class Grader {
     }
 
     const advisory = level === 'error' && grading.mode === 'advisory' && !record.fixed;
-    const ended = matched[0] && { message: `${finding.message} Its waiver ended at ${matched[0].waiver.expires}.` };
-    this.findings.push(graded(finding, advisory ? 'warning' : level, { ...(advisory && { advisory }), ...ended }));
+    const ended = matched[0] ? ` Its waiver ended at ${matched[0].waiver.expires}.` : '';
+    const message = finding.message + ended + outgrownRemark(accepted);
+    this.#push(finding, advisory ? 'warning' : level, { ...(advisory && { advisory }), message });
     // An expired waiver still keeps a warning out of the output, or the clock would change the bytes.
     const isStable = !record.needs && !finding.volatile && matched.length === 0;
     if (isStable && (advisory || level === 'warning')) this.stableWarnings.push(finding);
@@ -142,7 +191,7 @@ class Grader {
 
   #addWaived(finding: Finding, located: LocatedWaiver): void {
     const { owner, reason, expires } = located.waiver;
-    this.findings.push(graded(finding, 'info', { waiver: { owner, reason, expires } }));
+    this.#push(finding, 'info', { waiver: { owner, reason, expires } });
     if (endsSoon(located.waiver, this.#context.now)) this.expiring.add(located);
   }
 
@@ -157,7 +206,7 @@ class Grader {
   }
 }
 
-/** The one place where severities, the mode and waivers apply. */
+/** The one place where severities, the mode, waivers and baselines apply. */
 export function grade(
   findings: readonly Finding[],
   notChecked: readonly NotChecked[],

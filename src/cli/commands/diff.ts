@@ -24,6 +24,7 @@ interface DiffOptions extends SelectionOptions {
   readonly base?: string;
   readonly basePolicy?: string;
   readonly format: DiffFormat;
+  readonly failOn: 'any' | 'new';
 }
 
 interface Base {
@@ -76,7 +77,7 @@ async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
   }
   if (paths.includes(STDIN)) throw new UsageError('diff reads files; manifests on stdin have no earlier revision.');
   const { root, select } = await selectedBy(paths, options);
-  const run = { ...runInputFrom(options), now: options.now ?? Date.now() };
+  const run = { ...runInputFrom(options), now: options.now ?? Date.now(), fingerprints: true };
 
   const comparison = await withFilesAt(root, base, async (files) => {
     requirePaths(paths.filter((path) => !counterpartIn(files, root, path)));
@@ -84,7 +85,9 @@ async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
     const fleet = all || apps || app !== undefined ? select(root) : withoutMissingPaths(select(root));
     const head = await judgeWithProgress(fleet, run);
     const earlier = await judgeBase({ root, files, fleet: select(files, fleet) }, run, options);
-    return compare(earlier, head, base);
+    const compared = compare(earlier, head, base);
+    const hasNewError = compared.findings.new.some(({ severity }) => severity === 'error');
+    return options.failOn === 'new' ? { ...compared, ok: !hasNewError } : compared;
   });
   write(STDOUT, DIFF_FORMATS[options.format](comparison, { colour: wantsColour(STDOUT) }));
   return exitCodeOf(comparison);
@@ -95,6 +98,11 @@ export function defineDiff(command: Command): void {
     .argument('[path...]', 'files and folders (default: .)')
     .option('--base <revision>', 'the Git revision to compare the work tree with')
     .option('--base-policy <path>', 'the platform policy before the change (default: --policy, as of --base)')
+    .addOption(
+      new Option('--fail-on <errors>', 'exit with 1 for any error, or only for those that the base lacks')
+        .choices(['any', 'new'])
+        .default('any'),
+    )
     .addOption(new Option('--format <format>', 'of the report').choices(Object.keys(DIFF_FORMATS)).default('text'));
   withAppOptions(withFleetOptions(command)).action(action(diff));
 }

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { explainObjects, explainRule } from '../../fleet/explain.ts';
 import { judgeFleet } from '../../fleet/judge.ts';
-import { variableMask } from '../../fleet/mask.ts';
 import type { Fleet } from '../../fleet/member.ts';
 import { nameOf } from '../../kube/object.ts';
 import { CATALOGUE, findRule } from '../../report/catalogue/index.ts';
 import { UsageError } from '../../report/errors.ts';
 import { printable } from '../../report/formats/text.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
+import { variableMask } from '../../source/substitution/secrets.ts';
 import type { EmittedApp } from '../../stages/emit.ts';
 import { action, EXIT, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';

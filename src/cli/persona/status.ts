@@ -1,3 +1,4 @@
+import { once } from '../../api/kind.ts';
 import { APPLICATION_PERSONA } from '../../api/persona.ts';
 import { listAt, stringAt } from '../../kube/json.ts';
 import { AUTOSCALER, DEPLOYMENT, LIMIT_RANGE } from '../../kube/kinds.ts';
@@ -18,6 +19,7 @@ import type { App } from '../../rules/rule.ts';
 import { Budget } from '../../source/budget.ts';
 import type { Manifest } from '../../source/document.ts';
 import { plainResource } from '../../source/resource.ts';
+import { objectsOf } from '../../stages/grade.ts';
 import { isWorkloadKind } from '../../state/extent.ts';
 import { whyUnknown } from '../../state/unknown.ts';
 import type { Extent, State } from '../../state/world.ts';
@@ -100,7 +102,14 @@ export async function statusOf(inquiry: Inquiry, state: State, now: number): Pro
     // The phase says that nothing matches, and in words that suit a cluster.
     verdict?.findings.filter(({ persona, rule }) => persona === key && rule !== 'persona.unmatched') ?? [],
     verdict?.notChecked.filter(isOwn) ?? [],
-    { app: name, namespace, now, gradingFor: (it) => app.policy.grading(it) },
+    {
+      app: name,
+      namespace,
+      now,
+      gradingFor: (it) => app.policy.grading(it),
+      baselinesFor: (it) => app.policy.baselines(it),
+      objects: once(() => objectsOf(app)),
+    },
   );
   const [status] = personaStatuses(observed, findings);
   if (!status) throw new Error(`the rules did not observe persona ${key}`);

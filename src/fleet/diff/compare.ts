@@ -1,6 +1,6 @@
+import { variableMask } from '../../source/substitution/secrets.ts';
 import type { EmittedApp } from '../../stages/emit.ts';
 import type { FleetEvaluation } from '../judge.ts';
-import { variableMask } from '../mask.ts';
 import { isUnread } from '../member.ts';
 import type { AppChange, Comparison } from './comparison.ts';
 import { compareFindings } from './findings.ts';

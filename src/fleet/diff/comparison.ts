@@ -24,9 +24,9 @@ export interface AppChange {
 }
 
 export interface FindingChanges {
-  /** Also those that have become more severe. */
+  /** Also those that have become more severe, or whose value is further from the limit. */
   readonly new: readonly GradedFinding[];
-  /** Still there, but milder or with other values. */
+  /** Still there, but milder or with other values that are no worse. */
   readonly changed: readonly GradedFinding[];
   readonly fixed: readonly GradedFinding[];
   readonly unchanged: readonly GradedFinding[];
@@ -35,7 +35,7 @@ export interface FindingChanges {
 /** What `diff` prints. */
 export interface Comparison {
   readonly version: 1;
-  /** The verdict on the work tree. */
+  /** The verdict on the work tree or, with `--fail-on new`, on the change. */
   readonly ok: boolean;
   readonly tool: string;
   readonly policy: PolicyIdentity;

@@ -81,7 +81,7 @@ function formatMarkdown(comparison: Comparison): string {
 
 /** As in a report, no line of a source file is quoted. */
 function formatJson(comparison: Comparison): string {
-  return `${JSON.stringify(comparison, (key, value: unknown) => (key === 'excerpt' ? undefined : value), 2)}\n`;
+  return `${JSON.stringify(comparison, (key, value: unknown) => (key === 'excerpt' || key === 'fingerprint' ? undefined : value), 2)}\n`;
 }
 
 export const DIFF_FORMATS = {

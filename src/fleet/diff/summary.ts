@@ -69,6 +69,8 @@ export function totalsOf({ apps, appsCompared, findings }: Comparison): string {
 }
 
 /** The errors and warnings of the work tree, old and new. */
-export function countsOf({ findings }: Comparison): string {
-  return summarise({ findings: [...findings.new, ...findings.changed, ...findings.unchanged], notChecked: [] });
+export function countsOf({ ok, findings }: Comparison): string {
+  const open = [...findings.new, ...findings.changed, ...findings.unchanged];
+  const isExcused = ok && open.some(({ severity }) => severity === 'error');
+  return `${summarise({ findings: open, notChecked: [] })}${isExcused ? '; no error is new' : ''}`;
 }

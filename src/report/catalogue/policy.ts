@@ -39,7 +39,8 @@ export const POLICY_RULES = [
     id: 'policy.waiver-unused',
     severity: 'warning',
     needs: 'state',
-    reason: 'A waiver matches no finding in the whole fleet, and would hide the next one that it matches.',
-    remedy: 'Remove the waiver.',
+    reason:
+      'A waiver or an entry of a Baseline matches no finding in the whole fleet, and would hide the next one that it matches.',
+    remedy: 'Remove the waiver or the entry.',
   },
 ] as const satisfies readonly RuleRecord[];

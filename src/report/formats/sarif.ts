@@ -54,7 +54,9 @@ function resultOf(finding: GradedFinding, ruleIndex: number | undefined): JsonOb
     locations: source ? [locationOf(source)] : [],
     relatedLocations: related && [locationOf(related)],
     partialFingerprints: { 'presync/v1': fingerprintOf(finding) },
-    suppressions: waiver && [{ kind: 'external', status: 'accepted', justification: waiver.reason }],
+    suppressions: (waiver ?? finding.baseline) && [
+      { kind: 'external', status: 'accepted', justification: waiver?.reason },
+    ],
     properties: { app, object: object && { ...object }, field },
   };
 }

@@ -32,7 +32,8 @@ function excerptLines({ excerpt, line, column = 1 }: SourceLocation, paint: Pain
 }
 
 /** Why a finding is milder than its rule. */
-export function leniencyOf({ waiver, advisory }: GradedFinding): string | undefined {
+export function leniencyOf({ waiver, advisory, baseline }: GradedFinding): string | undefined {
+  if (baseline) return 'accepted by the baseline, for as long as it gets no worse';
   if (!waiver) return advisory && 'an error once policy is enforced';
   const by = waiver.owner ? ` for ${waiver.owner}` : '';
   return `waived${by} until ${waiver.expires}${waiver.reason ? `: ${waiver.reason}` : ''}`;

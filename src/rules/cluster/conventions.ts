@@ -32,6 +32,7 @@ function missingKeys(
       demand: ['conventions', field === 'labels' ? 'requiredLabels' : 'requiredAnnotations'],
       message: `${describeObject(resource.object)} lacks the ${noun} ${listed(missing)}, which ${author} requires.`,
       remedy: `Add ${listed(missing)} to ${target}.`,
+      measure: { missing },
     },
   ];
 }

@@ -2,7 +2,7 @@ import { CLUSTER_PERSONA, type ClusterPersonaSpec } from '../../api/cluster-pers
 import type { Envelope } from '../../api/fields.ts';
 import type { Path } from '../../kube/json.ts';
 import { appliesTo, type PolicyObject } from '../../policy/object.ts';
-import type { Finding, Problem } from '../../report/finding.ts';
+import type { Finding, Measure, Problem } from '../../report/finding.ts';
 import { sourceOf } from '../../source/document.ts';
 import { findingAt, type Resource } from '../../source/resource.ts';
 import type { App } from '../rule.ts';
@@ -14,6 +14,7 @@ export interface Shortfall extends Problem {
   readonly path: Path;
   /** The field of the persona's `spec` that makes the demand. */
   readonly demand: Path;
+  readonly measure?: Measure;
 }
 
 export function personasFor({ object }: Resource, app: App): ClusterPersona[] {

@@ -40,6 +40,14 @@ function oneLine(expression: string): string {
   return line.length > LONGEST_EXPRESSION_SHOWN ? `${line.slice(0, LONGEST_EXPRESSION_SHOWN)}...` : line;
 }
 
+/** The 5 of `object.spec.replicas <= 5`, where that is the only comparison of amounts. */
+function boundIn(expression: string): string | undefined {
+  const comparison =
+    /[<>]=?\s*(\d[\d.]*)?|(?:isLessThan|isGreaterThan|compareTo)\(quantity\(["']([\w.]+)["']\)\)(?:\s*[<>]=?\s*0)?/g;
+  const [only, ...others] = expression.matchAll(comparison);
+  return others.length === 0 ? (only?.[1] ?? only?.[2]) : undefined;
+}
+
 function wordObjection(
   { cause, field }: Objection,
   name: string,
@@ -81,6 +89,7 @@ function outcomeOf(
     rule,
     ...wordObjection(objection, policy.value.metadata.name, resource),
     related: sourceOf(policy.manifest, objection.path),
+    measure: 'expression' in cause ? { limit: boundIn(cause.expression) } : undefined,
     circumstance: isMisbound ? 'Deny' : (['Deny', 'Warn', 'Audit'] as const).find((action) => actions.includes(action)),
     ...((needs.history || needs.namespace || needs.params || mayUseStateCrd) && { volatile: true }),
   });

@@ -24,6 +24,7 @@ export const conflicts: ObjectRule = {
         message: `${describeObject(object)} differs from the one in platform policy, and would replace it in the cluster.`,
         remedy: 'Rename or remove it, or ask the platform team to change theirs.',
         related: sourceOf(theirs.manifest),
+        measure: { of: ['spec'] },
       }),
     ];
   },

@@ -2,6 +2,7 @@ import type { PersonaSpec } from '../../api/persona.ts';
 import type { Path } from '../../kube/json.ts';
 import type { Container, PodTemplate } from '../../kube/workload.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
+import type { Measure } from '../../report/finding.ts';
 import type { Resource } from '../../source/resource.ts';
 import type { RelatedObjects } from './related-objects.ts';
 
@@ -25,6 +26,8 @@ export interface PersonaViolation {
   /** The field of the persona's spec that it breaks. */
   readonly requirement: Path;
   readonly actual: string;
+  /** Where `requirement` is a bound. */
+  readonly measure?: Measure;
   /** Completes "persona orders ...". */
   readonly allowed: string;
   /** Given the name of the field in the user's own file. */

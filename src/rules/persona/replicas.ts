@@ -20,6 +20,7 @@ export function* replicaBreaches({ workload, persona, related }: PersonaWorkload
         rule: 'persona.replicas-below-min',
         requirement: ['scaling', 'minReplicas'],
         actual: describe(workload, min, 'down'),
+        measure: { amount: min.replicas, limit: minReplicas },
         allowed: `requires at least ${minReplicas}`,
         remedy: (field) => `Set ${field} to ${minReplicas} or more.`,
       };
@@ -30,6 +31,7 @@ export function* replicaBreaches({ workload, persona, related }: PersonaWorkload
         rule: 'persona.replicas-above-max',
         requirement: ['scaling', 'maxReplicas'],
         actual: describe(workload, max, 'up'),
+        measure: { amount: max.replicas, limit: maxReplicas },
         allowed: `allows at most ${maxReplicas}`,
         remedy: (field) => `Set ${field} to ${maxReplicas} or less.`,
       };

@@ -41,7 +41,12 @@ function limitBreach(subject: PodSubject, container: Container, name: ResourceNa
   const who = describeContainer(container);
   if (!isSet(amount)) return { ...breach, rule: 'persona.no-limit', actual: `${who} has no ${NOUNS[name]} limit` };
   if ((quantityOf(amount)?.nanos ?? 0n) <= (quantityOf(most)?.nanos ?? 0n)) return undefined;
-  return { ...breach, rule: `persona.${name}-limit`, actual: `${who} has a ${NOUNS[name]} limit of ${amount}${from}` };
+  return {
+    ...breach,
+    rule: `persona.${name}-limit`,
+    actual: `${who} has a ${NOUNS[name]} limit of ${amount}${from}`,
+    measure: { amount: `${amount}`, limit: most },
+  };
 }
 
 /** Kubernetes takes a missing request from the limit, and then from a LimitRange. */

@@ -27,6 +27,7 @@ function findingFor(breach: PersonaViolation, workload: Resource, { persona, nam
     remedy: breach.remedy(fieldToEdit(resource, path)),
     related: sourceOf(persona.manifest, ['spec', ...breach.requirement]),
     persona: personaKey(namespace, name),
+    measure: breach.measure,
   });
 }
 

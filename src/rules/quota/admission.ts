@@ -24,13 +24,13 @@ function sentence(text: string): string {
 }
 
 function refused({ resource }: Pick<Change, 'resource'>, rule: RuleId, refusal: Refusal): Finding {
-  const { message, path, otherwise, remedy } = refusal;
+  const { message, path, otherwise, remedy, measure } = refusal;
   const isInjected = !path.includes('resources');
   const fields = new Set([path, otherwise ?? path].map((it) => fieldToEdit(resource, it)));
   const resize = isInjected
     ? 'Turn the injection off for this pod, or ask the platform team to resize the injected container.'
     : `Set ${listed([...fields], 'or')} to an allowed value.`;
-  return findingAt(resource, path, { rule, message: sentence(message), remedy: remedy ?? resize });
+  return findingAt(resource, path, { rule, message: sentence(message), remedy: remedy ?? resize, measure });
 }
 
 function distinct(refusals: readonly Refusal[]): Refusal[] {
@@ -97,6 +97,7 @@ function* mustSpecifyFindings({ resource }: Change, pod: Pod, allowances: readon
       remedy: container.path
         ? `Set ${listed(paths.map((path) => fieldToEdit(resource, path)))}.`
         : 'Ask the platform team to give the injected container these values, or a LimitRange with defaults.',
+      measure: { of: container.path ?? describeContainer(container), missing: missing.map(({ key }) => key) },
       related: first.by.caps.find(({ key }) => key === first.key)?.source?.(),
     });
   }

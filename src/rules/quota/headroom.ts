@@ -12,6 +12,7 @@ import {
   describeLevers,
   describeUnseen,
   type Lever,
+  measureOf,
   sizeLever,
 } from './wording.ts';
 
@@ -74,6 +75,7 @@ function blockedRollout(line: ChangedLine, share: Share, balance: Balance): Find
     rule: 'quota.rollout',
     message: `${subject} would ${sticks ? outcome : 'overdraw the quota'}: ${describeAccount(account)} has no ${cap.name} left for the first new pod: ${arithmetic(cap, rollout.used, rollout.pod)}. ${describeLargest(balance.tally, cap.key, 'steady')}`,
     remedy: rolloutRemedy(change, cap.key),
+    measure: measureOf(balance, amountOf(share.steady, cap.key) + rollout.pod),
     related: cap.source?.(),
     ...(change.rolls && lasts && !relieves(share, balance) && { circumstance: 'starting' }),
   });
@@ -128,6 +130,7 @@ function peakFinding(balance: Balance, share: Share, blocked: ReadonlySet<Change
       stalls ? ' The rollout that this sync starts would stall before its last pod.' : '',
     ].join(''),
     remedy: levers.length > 0 ? `Lower ${describeLevers(levers)}, or have the quota raised.` : 'Have the quota raised.',
+    measure: measureOf(balance, requested),
     related: cap.source?.(),
   });
 }

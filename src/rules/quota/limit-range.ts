@@ -1,6 +1,7 @@
 import { isHugePages } from '../../api/quota-keys.ts';
 import { type JsonObject, listAt, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import { type KubeObject, nameOf } from '../../kube/object.ts';
+import type { Measure } from '../../report/finding.ts';
 import { type Amounts, fillIn, formatAmount, NOTHING, ONE, raiseTo, readAmounts } from './amounts.ts';
 import { describeContainer, fieldOf, NO_RESOURCES, type Resources, SIDES, type Side, type SizedPod } from './pod.ts';
 
@@ -31,12 +32,14 @@ export interface Refusal {
   readonly defaultable?: boolean;
   /** Given where no other value at `path` would mend it. */
   readonly remedy?: string;
+  readonly measure?: Measure;
 }
 
 interface Breach {
   readonly side: Side;
   readonly resource: string;
   readonly text: string;
+  readonly measure?: Measure;
 }
 
 const NOUN = { requests: 'request', limits: 'limit' } as const;
@@ -99,7 +102,9 @@ function* boundBreaches(bounds: Bounds, values: Resources, edge: 'min' | 'max'):
     const value = values[side].get(resource);
     const what = `${resource} ${NOUN[side]}`;
     const actual = value === undefined ? `no ${what}` : `a ${what} of ${formatAmount(resource, value)}`;
-    yield { side, resource, text: `has ${actual}, and ${allowed}` };
+    const measure =
+      value === undefined ? undefined : { amount: formatAmount(resource, value), limit: formatAmount(resource, bound) };
+    yield { side, resource, text: `has ${actual}, and ${allowed}`, measure };
   }
 }
 

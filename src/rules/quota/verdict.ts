@@ -11,7 +11,15 @@ import { WORKLOADS } from './charge.ts';
 import { headroomFindings } from './headroom.ts';
 import { isAdded, mayBeAdded } from './pending.ts';
 import { type ChangedLine, isRaised, largestBy, type Share, type Tally } from './tally.ts';
-import { arithmetic, describeAccount, describeLargest, describeLevers, describeUnseen, leversOf } from './wording.ts';
+import {
+  arithmetic,
+  describeAccount,
+  describeLargest,
+  describeLevers,
+  describeUnseen,
+  leversOf,
+  measureOf,
+} from './wording.ts';
 
 function balanceOf(account: Account, tally: Tally, cap: Cap, missingState: string | undefined): Balance {
   const others = tally.usedByOthers(cap.key, cap.used);
@@ -76,6 +84,7 @@ function exceeded(balance: Balance, share: Share, line: ChangedLine): Finding {
       assumed ? ` State does not list the ${line.change.object.kind}s here, so this one is taken to be new.` : '',
     ].join(''),
     remedy: remedyFor(line, balance),
+    measure: measureOf(balance, requested),
     related: cap.source?.(),
   });
 }

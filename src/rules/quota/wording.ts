@@ -1,9 +1,10 @@
 import { isClaimKey, isPodKey } from '../../api/quota-keys.ts';
 import { type Path, valueAt } from '../../kube/json.ts';
 import { describeRef } from '../../kube/object.ts';
+import type { Measure } from '../../report/finding.ts';
 import { listed } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
-import type { Account } from './accounts.ts';
+import type { Account, Balance } from './accounts.ts';
 import type { Cap } from './allowances.ts';
 import { amountOf, formatAmount } from './amounts.ts';
 import { claimTemplatesOf } from './claims.ts';
@@ -22,6 +23,12 @@ export function describeAccount({ allowance, namespace, app }: Account): string 
   const name = `${allowance.kind} ${allowance.name}`;
   if (namespace) return `${name} in namespace ${namespace}`;
   return app ? `${name} for app ${app.name}` : `${allowance.scope} ${name}`;
+}
+
+/** The app's own share: what others use differs between CI and a host, and is not this app's doing. */
+export function measureOf({ account, cap }: Balance, requested: bigint): Measure {
+  const of = [account.allowance.kind, account.allowance.name, account.namespace, cap.name].filter(Boolean).join('/');
+  return { of, amount: formatAmount(cap.key, requested), limit: 0, appWide: true };
 }
 
 export function arithmetic({ key, limit }: Cap, used: bigint, requested: bigint): string {

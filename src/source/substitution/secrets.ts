@@ -32,6 +32,14 @@ export function secretsOf(variables: Variables | undefined): string[] {
   return [...variables.secret.map((name) => values.get(name) ?? ''), ...derivedSecretsOf(variables)];
 }
 
+/** Hides the values of variables that came from a Secret, wherever substitution has put them. */
+export function variableMask(apps: readonly { readonly variables?: Variables }[]): (text: string) => string {
+  const secrets = apps.flatMap(({ variables }) => secretsOf(variables));
+  if (secrets.length === 0) return (text) => text;
+  const redaction = new Redaction(secrets);
+  return (text) => redaction.apply(text);
+}
+
 function masked(value: unknown, redaction: Redaction): unknown {
   if (typeof value === 'string') return redaction.apply(value);
   if (Array.isArray(value)) return value.map((item) => masked(item, redaction));
