@@ -5,7 +5,7 @@ metadata:
 # There is no spec.version: it would become part of the name that every Application has to give.
 spec:
   generate:
-    command: [plugin, argocd, generate]
+    command: [plugin-generate]
   parameters:
     dynamic:
       command: [plugin, argocd, parameters]

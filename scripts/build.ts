@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
 import manifest from '#package' with { type: 'json' };
@@ -82,7 +82,8 @@ await Promise.all([
     external: Object.keys(manifest.dependencies),
   }),
 ]);
-chmodSync(join(dist, 'plugin.cjs'), 0o755);
+copyFileSync(join(root, 'src/argocd/plugin-generate.sh'), join(dist, 'plugin-generate'));
+for (const bin of Object.values(manifest.bin)) chmodSync(join(root, bin), 0o755);
 if (!isAscii(readFileSync(join(dist, 'cli.cjs'))))
   throw new Error('cli.cjs must be ASCII: loadBundle does not decode it');
 

@@ -14,6 +14,7 @@ const LAYERS = [
   ['expand', 'rules', 'emit'],
   ['app'],
   ['stages', 'pipeline.ts', 'index.ts'],
+  ['service'],
   ['argocd', 'flux', 'fleet', 'cli'],
 ];
 

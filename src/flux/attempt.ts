@@ -3,14 +3,15 @@ import { type RenderSpec, renderSchema } from '../api/render.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { parseDuration } from '../kube/time.ts';
 import { counted } from '../report/wording.ts';
+import type { Pool } from '../service/pool.ts';
+import type { ReportTally } from '../service/tally.ts';
 import { parseValue } from '../source/parse-manifest.ts';
 import type { ArtifactCheckouts } from './checkouts.ts';
 import type { ReadyState } from './conditions.ts';
 import { Failure, type FailureReason, failAs, isRetried } from './failure.ts';
 import { type InputContext, readSource, readVariables, type SourceArtifact } from './inputs.ts';
-import type { Job } from './job.ts';
+import type { Job, JobResult } from './job.ts';
 import type { ControllerOptions } from './options.ts';
-import type { Pool } from './pool.ts';
 import { keyOf, objectNameOf, REQUESTED_AT } from './resources.ts';
 import type { Storage, Stored } from './storage.ts';
 
@@ -18,6 +19,8 @@ export interface AttemptResult extends ReadyState {
   readonly source?: SourceArtifact;
   /** Only on success. */
   readonly stored?: Stored;
+  /** Only if a verdict was reached. */
+  readonly tally?: ReportTally;
   /** When to render again though nothing has changed. Absent for a failure that is retried with back-off. */
   readonly due?: number;
 }
@@ -25,7 +28,7 @@ export interface AttemptResult extends ReadyState {
 export interface AttemptContext extends InputContext {
   readonly options: ControllerOptions;
   readonly checkouts: ArtifactCheckouts;
-  readonly pool: Pool;
+  readonly pool: Pool<Job, JobResult>;
   readonly storage: Storage;
   /** By Render. Kept out of its status, where a hash of the inputs would let a reader guess a secret variable. */
   readonly remembered: Map<string, { readonly fingerprint: string; readonly outcome: AttemptResult }>;
@@ -81,23 +84,23 @@ async function build(
   source: SourceArtifact,
   intervalMs: number,
 ): Promise<AttemptResult> {
-  const { policy, state, timeoutMs } = context.options;
+  const { policy, state, remotes, timeoutMs } = context.options;
   const result = await context.checkouts
     .with(source, (root) => {
       const deadline = Date.now() + timeoutMs + ORPHAN_GRACE_MS;
-      return context.pool.run({ ...order, root, policy, state, deadline });
+      return context.pool.run({ ...order, root, policy, state, remotes, deadline });
     })
     .catch(failAs('RenderFailed', 'cannot run the render'));
   if ('reason' in result) {
     const waitMs = result.provisional ? Math.min(intervalMs, PROVISIONAL_MS) : intervalMs;
-    return failed(result.reason, result.message, waitMs, source);
+    return { ...failed(result.reason, result.message, waitMs, source), tally: result.tally };
   }
   const stored = await context.storage
     .put(`${order.render.metadata.namespace}/${order.render.metadata.name}`, result.tarball)
     .catch(failAs('StorageOperationFailed', 'cannot store the artifact'));
   const summary = `Rendered ${counted(result.objects, 'object')} from ${source.revision}`;
-  const message = result.warnings ? `${summary}: ${result.warnings}` : summary;
-  return { reason: 'Succeeded', message, source, stored, due: Date.now() + intervalMs };
+  const message = result.remarks ? `${summary}: ${result.remarks}` : summary;
+  return { reason: 'Succeeded', message, source, stored, tally: result.tally, due: Date.now() + intervalMs };
 }
 
 /** Reads a Render's inputs and, unless the last outcome still stands, renders them and stores the result. */

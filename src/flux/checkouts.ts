@@ -1,5 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { removeFolder } from '../service/process.ts';
 import { type Download, download } from './download.ts';
 import { unpack } from './unpack.ts';
 
@@ -16,10 +17,6 @@ interface Checkout {
 
 const MOST_IDLE = 4;
 
-function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 3 });
-}
-
 async function fetchInto(scratch: string, source: Download, stop: AbortSignal): Promise<string> {
   const folder = await mkdtemp(join(scratch, 'source-'));
   const archive = join(folder, 'source.tar.gz');
@@ -29,7 +26,7 @@ async function fetchInto(scratch: string, source: Download, stop: AbortSignal): 
     await rm(archive);
     return folder;
   } catch (error) {
-    await remove(folder);
+    await removeFolder(folder);
     throw error;
   }
 }
@@ -41,7 +38,7 @@ export function createCheckouts(scratch: string, stop: AbortSignal): ArtifactChe
   async function evict(): Promise<void> {
     const surplus = [...checkouts].filter(([, { users }]) => users === 0).slice(0, -MOST_IDLE);
     for (const [key] of surplus) checkouts.delete(key);
-    await Promise.all(surplus.map(([, { folder }]) => folder.then(remove)));
+    await Promise.all(surplus.map(([, { folder }]) => folder.then(removeFolder)));
   }
 
   return {

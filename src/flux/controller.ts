@@ -1,22 +1,20 @@
-import { createHash } from 'node:crypto';
-import { once, setMaxListeners } from 'node:events';
-import { mkdir, rm } from 'node:fs/promises';
+import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
+import { watchFolders } from '../service/folder-watch.ts';
+import { close, listen, monitoringApp } from '../service/http-server.ts';
+import { createPool } from '../service/pool.ts';
+import { freshScratch, removeFolder } from '../service/process.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import type { Connection } from '../state/connection.ts';
+import { artifactApp } from './artifact-server.ts';
 import { createCheckouts } from './checkouts.ts';
 import { createRecorder } from './events.ts';
-import { watchFolders } from './folder-watch.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
 import type { ControllerOptions } from './options.ts';
-import { createPool } from './pool.ts';
 import { createQueue, type Next } from './queue.ts';
 import { type ReconcileContext, reconcile } from './reconcile.ts';
 import { parseKey } from './resources.ts';
-import { artifactApp, close, listen, monitoringApp } from './server.ts';
 import type { Storage } from './storage.ts';
 import { startTriggers } from './triggers.ts';
 
@@ -26,15 +24,6 @@ export interface ControllerSetup {
   readonly storage: Storage;
   readonly log: Logger;
   readonly stop: AbortSignal;
-}
-
-/** Named after the storage folder, so that a controller clears what its killed predecessor left. */
-async function freshScratch(storagePath: string): Promise<string> {
-  const id = createHash('sha256').update(resolve(storagePath)).digest('hex').slice(0, 16);
-  const scratch = join(tmpdir(), `presync-flux-${id}`);
-  await rm(scratch, { recursive: true, force: true });
-  await mkdir(scratch, { mode: 0o700 });
-  return scratch;
 }
 
 async function handle(context: ReconcileContext, log: Logger, key: string): Promise<Next> {
@@ -57,7 +46,7 @@ async function reconcileUntilStopped(
 ): Promise<void> {
   const { options, connection, storage, log, stop } = setup;
   const { policy, state, workerCommand, timeoutMs, eventsUrl, concurrency } = options;
-  const scratch = await freshScratch(options.storagePath);
+  const scratch = await freshScratch('flux', options.storagePath);
   const stored = await storage.keys();
   const platformPaths = [...(policy === undefined ? [] : [policy]), ...(state?.paths ?? [])];
   const context: ReconcileContext = {
@@ -65,9 +54,9 @@ async function reconcileUntilStopped(
     metrics,
     remembered: new Map(),
     checkouts: createCheckouts(scratch, stop),
-    pool: createPool({ command: workerCommand, scratch, timeoutMs, log, stop }),
+    pool: createPool({ command: workerCommand, size: concurrency, scratch, timeoutMs, log, stop }),
     recorder: createRecorder({ connection, eventsUrl, log, stop, onDropped: () => metrics.droppedEvents.inc() }),
-    platformStamp: await watchFolders(platformPaths, stop, () => {
+    platformStamp: watchFolders(platformPaths, stop, () => {
       log.info('the policy or the state has changed');
       triggers.enqueueAll();
     }),
@@ -95,19 +84,18 @@ async function reconcileUntilStopped(
   log.info('stopping');
   await queue.stop();
   await context.recorder.flush();
-  await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+  await removeFolder(scratch);
 }
 
 /** Resolves once `stop` has aborted and the writes, events and downloads under way have ended. */
 export async function runController(setup: ControllerSetup): Promise<void> {
-  const { options, storage, log, stop } = setup;
-  // Every watch, worker and retry listens to it.
-  setMaxListeners(0, stop);
+  const { options, storage, log } = setup;
   const metrics = createMetrics();
   const servers: Server[] = [];
   let waitingFor = (): string[] => ['anything'];
   try {
     servers.push(await listen(artifactApp(storage), options.storageAddress));
+    // On a port of its own, because Flux opens the metrics port to every namespace.
     const monitoring = monitoringApp(metrics.registry, () => waitingFor());
     servers.push(await listen(monitoring, options.metricsAddress));
     log.info({ server: setup.connection.server, storageUrl: options.storageUrl, shard: options.shard }, 'started');
@@ -115,6 +103,6 @@ export async function runController(setup: ControllerSetup): Promise<void> {
       waitingFor = current;
     });
   } finally {
-    await Promise.all(servers.map(close));
+    await Promise.all(servers.map((server) => close(server)));
   }
 }

@@ -1,3 +1,4 @@
+import { NoAnswer } from '../service/worker-process.ts';
 import { causeOf } from '../state/cluster-error.ts';
 
 /** Every reason for `Ready=False`, and whether trying again with the same inputs can help. */
@@ -37,6 +38,7 @@ export class Failure extends Error {
 /** For `.catch`: gives a step's errors its reason, unless they have one. */
 export function failAs(reason: FailureReason, step: string): (error: unknown) => never {
   return (error) => {
+    if (error instanceof NoAnswer) throw new Failure(error.why === 'late' ? 'DeadlineExceeded' : reason, error.message);
     throw error instanceof Failure ? error : new Failure(reason, `${step}: ${causeOf(error)}`);
   };
 }

@@ -1,10 +1,11 @@
 import type { Render } from '../api/render.ts';
 import type { AppInput } from '../app/input.ts';
 import type { RunInput } from '../pipeline.ts';
+import type { ReportTally } from '../service/tally.ts';
 import type { FailureReason } from './failure.ts';
 
 /** What a worker process is sent. */
-export interface Job extends Pick<RunInput, 'state' | 'deadline'> {
+export interface Job extends Pick<RunInput, 'state' | 'remotes' | 'deadline'> {
   readonly render: Render;
   /** What the controller adds to the Render's own word. */
   readonly app: Pick<AppInput, 'cluster' | 'variables'>;
@@ -17,8 +18,9 @@ export interface Job extends Pick<RunInput, 'state' | 'deadline'> {
 export interface Rendered {
   readonly tarball: Uint8Array;
   readonly objects: number;
-  /** The report, if it has any. */
-  readonly warnings?: string;
+  /** The report, if it has warnings or rules that were not checked. */
+  readonly remarks?: string;
+  readonly tally: ReportTally;
 }
 
 export interface Refused {
@@ -26,6 +28,7 @@ export interface Refused {
   readonly message: string;
   /** The clock or the cluster may lift this verdict with no change to any input. */
   readonly provisional?: boolean;
+  readonly tally?: ReportTally;
 }
 
 export type JobResult = Rendered | Refused;

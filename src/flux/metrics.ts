@@ -1,23 +1,23 @@
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram } from 'prom-client';
+import { type AppTally, createHostMetrics, type HostMetrics, SECONDS_BUCKETS } from '../service/metrics.ts';
+import type { ReportTally } from '../service/tally.ts';
 import { parseKey } from './resources.ts';
 
-export interface Metrics {
-  readonly registry: Registry;
+export interface Metrics extends HostMetrics {
   readonly reconcileSeconds: Histogram;
   readonly reconcileErrors: Counter;
   readonly watchErrors: Counter<'kind'>;
   readonly droppedEvents: Counter;
   /** `reason` is that of the Render's `Ready` condition. */
-  report(key: string, reason: string | undefined, suspended: boolean): void;
+  report(key: string, reason: string | undefined, suspended: boolean, tally?: ReportTally): void;
   forget(key: string): void;
-  setQueueDepth(waiting: number): void;
 }
 
 export function createMetrics(): Metrics {
-  const registry = new Registry();
-  const registers = [registry];
+  const tallies = new Map<string, AppTally>();
+  const shared = createHostMetrics(() => tallies.values());
+  const registers = [shared.registry];
   const renders = new Map<string, { readonly reason: string; readonly suspended: string }>();
-  collectDefaultMetrics({ register: registry });
 
   new Gauge({
     name: 'presync_render_ready',
@@ -33,14 +33,13 @@ export function createMetrics(): Metrics {
       }
     },
   });
-  const depth = new Gauge({ name: 'presync_queue_depth', help: 'Renders waiting for their turn.', registers });
 
   return {
-    registry,
+    ...shared,
     reconcileSeconds: new Histogram({
       name: 'presync_reconcile_duration_seconds',
       help: 'The time taken to bring one Render up to date.',
-      buckets: [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
+      buckets: SECONDS_BUCKETS,
       registers,
     }),
     reconcileErrors: new Counter({
@@ -59,8 +58,15 @@ export function createMetrics(): Metrics {
       help: 'Events that Kubernetes or notification-controller did not take, after retries.',
       registers,
     }),
-    report: (key, reason, suspended) => renders.set(key, { reason: reason ?? 'Unknown', suspended: String(suspended) }),
-    forget: (key) => renders.delete(key),
-    setQueueDepth: (waiting) => depth.set(waiting),
+    report(key, reason, suspended, tally) {
+      renders.set(key, { reason: reason ?? 'Unknown', suspended: String(suspended) });
+      const { namespace: project, name: app } = parseKey(key);
+      if (tally) tallies.set(key, { ...tally, app, project });
+      else tallies.delete(key);
+    },
+    forget(key) {
+      renders.delete(key);
+      tallies.delete(key);
+    },
   };
 }

@@ -1,7 +1,7 @@
 import type { RunInput } from '../pipeline.ts';
-import type { ListenAddress } from './server.ts';
+import type { ListenAddress } from '../service/http-server.ts';
 
-export interface ControllerOptions extends Pick<RunInput, 'state'> {
+export interface ControllerOptions extends Pick<RunInput, 'state' | 'remotes'> {
   /** Where the platform policy is. */
   readonly policy?: string;
   readonly cluster?: string;

@@ -97,7 +97,7 @@ export async function reconcile(context: ReconcileContext, key: string): Promise
   const published = await publish(context, render, outcome);
   await writeStatus(context, render, published, outcome.source?.revision);
 
-  context.metrics.report(key, published.reason, false);
+  context.metrics.report(key, published.reason, false, outcome.tally);
   if (isNews(render, published)) context.recorder.record(render, published, outcome.source?.revision);
   const digest = stringAt(published.artifact, 'digest');
   if (digest) await context.storage.prune(key, digest);

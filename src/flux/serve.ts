@@ -1,19 +1,12 @@
-import { type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import { loadPlatformPolicy } from '../policy/platform.ts';
 import { PolicyError, ToolError } from '../report/errors.ts';
+import { createLog, stopSignal } from '../service/process.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import { connect } from '../state/connection.ts';
 import { runController } from './controller.ts';
 import type { ControllerOptions } from './options.ts';
 import { openStorage, type Storage } from './storage.ts';
-
-const STDERR = 2;
-
-function createLog(level: string): Logger {
-  const formatters = { level: (label: string): object => ({ level: label }) };
-  const destination = pino.destination({ dest: STDERR, sync: true });
-  return pino({ level, formatters, base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, destination);
-}
 
 /** Exiting would also stop the last good artifacts from being served, so it is only for a controller that has none. */
 async function checkPolicy(policy: string | undefined, storage: Storage, log: Logger): Promise<void> {
@@ -26,15 +19,14 @@ async function checkPolicy(policy: string | undefined, storage: Storage, log: Lo
   }
 }
 
-/** Runs the controller until SIGTERM or SIGINT. A second signal ends the process at once. */
+/** Runs the controller until SIGTERM or SIGINT. */
 export async function serve(options: ControllerOptions, logLevel: string): Promise<void> {
-  const stopping = new AbortController();
-  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stopping.abort());
+  const stop = stopSignal();
   const log = createLog(logLevel);
   const storage = await openStorage(options.storagePath).catch((error: unknown) => {
     throw new ToolError(`Cannot keep artifacts in ${options.storagePath}: ${causeOf(error)}. Check --storage-path.`);
   });
   await checkPolicy(options.policy, storage, log);
   const connection = await connect({ env: process.env });
-  await runController({ options, connection, storage, log, stop: stopping.signal });
+  await runController({ options, connection, storage, log, stop });
 }

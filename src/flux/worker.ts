@@ -4,13 +4,15 @@ import { localCommand } from '../app/local-command.ts';
 import { folderFiles } from '../emit/folder.ts';
 import { packTarball } from '../emit/tarball.ts';
 import { run } from '../pipeline.ts';
-import { loadPlatformPolicy } from '../policy/platform.ts';
 import { ruleRecord } from '../report/catalogue/index.ts';
-import { messageOf, PolicyError, UsageError } from '../report/errors.ts';
+import { messageOf, PolicyError } from '../report/errors.ts';
 import type { GradedFinding } from '../report/finding.ts';
 import { formatBrief } from '../report/formats/brief.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import { type Report, summarise } from '../report/report.ts';
+import { answerJobs } from '../service/answer-jobs.ts';
+import { keepPolicy } from '../service/kept-policy.ts';
+import { tallyOf } from '../service/tally.ts';
 import { Redaction } from '../source/redaction.ts';
 import { secretsOf } from '../source/substitution/secrets.ts';
 import { folderTree } from '../source/tree.ts';
@@ -32,6 +34,15 @@ function howToReproduce(job: Job, { variables, ...app }: AppInput, report: Repor
   return `To reproduce, run this in the source's root${policy}${adding}: ${command}`;
 }
 
+/** Unknown is not a pass, so a success names the rules that lacked their facts. */
+function remarksOn(report: Report): string | undefined {
+  const reasons = new Map(report.notChecked.map(({ rule, reason }) => [rule, reason]));
+  if (reasons.size === 0 && !report.findings.some(({ severity }) => severity === 'warning')) return undefined;
+  // The names come first, since the reasons may be cut short.
+  const unchecked = `Not checked: ${[...reasons.keys()].join(', ')}. ${[...new Set(reasons.values())].join(' ')}`;
+  return brief(`${summarise(report)}.`, report.findings, reasons.size > 0 ? unchecked : undefined);
+}
+
 function mayPassLater({ state }: Job, { severity, rule, transient }: GradedFinding): boolean {
   const { needs } = ruleRecord(rule);
   return severity === 'error' && (needs === 'clock' || (Boolean(state?.live) && (transient || needs === 'state')));
@@ -45,29 +56,28 @@ function refusalFor(job: Job, error: unknown): Refused {
   return { reason: 'RenderFailed', message: new Redaction(secretsOf(job.app.variables)).apply(messageOf(error)) };
 }
 
-export async function runJob(job: Job): Promise<JobResult> {
+export async function runJob(job: Job, loadPolicy = keepPolicy()): Promise<JobResult> {
   try {
     const app = { ...appFromRender(job.render, folderTree(job.root)), ...job.app };
-    const { report, objects, yaml } = await run({ ...job, policy: loadPlatformPolicy(job.policy), apps: [app] });
+    const { report, objects, yaml } = await run({ ...job, policy: loadPolicy(job.policy), apps: [app] });
     const { findings } = report;
+    const tally = tallyOf(report);
     if (!report.ok) {
       const message = brief(`${summarise(report)}.`, findings, howToReproduce(job, app, report));
-      return { reason: 'Rejected', message, provisional: findings.some((finding) => mayPassLater(job, finding)) };
+      return {
+        reason: 'Rejected',
+        message,
+        tally,
+        provisional: findings.some((finding) => mayPassLater(job, finding)),
+      };
     }
-    const warned = findings.some(({ severity }) => severity === 'warning');
-    const warnings = warned ? brief(`${summarise(report)}.`, findings) : undefined;
-    return { tarball: packTarball(folderFiles(yaml)), objects: objects.length, warnings };
+    return { tarball: packTarball(folderFiles(yaml)), objects: objects.length, remarks: remarksOn(report), tally };
   } catch (error) {
     return refusalFor(job, error);
   }
 }
 
-/** Answers the pool's jobs, one at a time, until the controller goes. */
 export function serveJobs(): void {
-  if (!process.send) throw new UsageError('Only "plugin flux serve" can start a worker.');
-  process.on('disconnect', () => process.exit());
-  process.on('message', async (job: Job) => {
-    const result = await runJob(job);
-    if (process.connected) process.send?.(result);
-  });
+  const loadPolicy = keepPolicy();
+  answerJobs((job: Job) => runJob(job, loadPolicy));
 }

@@ -17,6 +17,7 @@ function sidecar(files, policy = platformConfig()) {
   const pod = repo({ ...Object.fromEntries(unpacked), 'policy/policy.yaml': policy });
   mkdirSync(pod.path('bin'));
   symlinkSync(cli, pod.path('bin/plugin'));
+  symlinkSync(join(dirname(cli), 'plugin-generate'), pod.path('bin/plugin-generate'));
   const base = {
     PATH: [pod.path('bin'), dirname(process.execPath), process.env.PATH].join(delimiter),
     PRESYNC_POLICY: pod.path('policy'),

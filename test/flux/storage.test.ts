@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { packTarball } from '../../src/emit/tarball.ts';
-import { stampOf } from '../../src/flux/folder-watch.ts';
-import { artifactApp } from '../../src/flux/server.ts';
+import { artifactApp } from '../../src/flux/artifact-server.ts';
 import { openStorage } from '../../src/flux/storage.ts';
+import { stampOf } from '../../src/service/folder-watch.ts';
 import { digestOf, scratchFolder, serve } from './support.ts';
 
 const KEY = 'shop/orders';
@@ -90,9 +90,9 @@ test("a folder's stamp follows a ConfigMap volume's swap of links", async () => 
   prepare('..1', 'a: 1');
   swap();
   symlinkSync('..data/config.yaml', join(folder, 'config.yaml'));
-  const before = await stampOf([folder]);
+  const before = stampOf([folder]).digest;
   prepare('..2', 'a: 2');
-  expect(await stampOf([folder])).toBe(before);
+  expect(stampOf([folder]).digest).toBe(before);
   swap();
-  expect(await stampOf([folder])).not.toBe(before);
+  expect(stampOf([folder]).digest).not.toBe(before);
 });

@@ -1,53 +1,52 @@
 import type { Command } from 'commander';
 import { appFromEnvironment } from '../../app/argocd/environment.ts';
 import { ANNOUNCEMENTS } from '../../app/argocd/parameters.ts';
-import { abortReport, failureReport } from '../../argocd/failure.ts';
-import { run } from '../../pipeline.ts';
+import { BACKSTOP_MS, type GenerateAnswer, type GenerateRequest, generate, tooLate } from '../../argocd/generate.ts';
 import { loadPlatformPolicy } from '../../policy/platform.ts';
-import { PolicyError } from '../../report/errors.ts';
-import { formatFindings } from '../../report/formats/text.ts';
-import { gradeByDefault } from '../../report/grade.ts';
-import { action, describeError, EXIT, type ExitCode, exitCodeOf, exitCodeOfError } from '../exit.ts';
-import { cacheFolderFrom, platformFrom } from '../run-input.ts';
+import { UsageError } from '../../report/errors.ts';
+import type { ListenAddress } from '../../service/http-server.ts';
+import { action, EXIT, type ExitCode } from '../exit.ts';
+import { addressOption, logLevelOption, workerCommandOf, workerCount } from '../serve-options.ts';
 import { STDERR, STDOUT, write } from '../terminal.ts';
 
-/** Half of Argo CD's own, which would kill us without a report. */
-const DEADLINE_MS = 30_000;
-const GRACE_MS = 2000;
-
-async function renderForArgo(): Promise<ExitCode> {
-  const { cluster, policy, state } = platformFrom({});
-  const app = { ...appFromEnvironment(process.cwd(), process.env), cluster };
-  const remotes = { cache: cacheFolderFrom(), downloads: 'policy' } as const;
-  const input = { policy: loadPlatformPolicy(policy), state, remotes, apps: [app], deadline: Date.now() + DEADLINE_MS };
-  const { report, yaml } = await run(input);
-  if (report.ok) {
-    // This reaches only the sidecar's log.
-    write(STDERR, formatFindings(report.findings.filter(({ severity }) => severity === 'warning')));
-    write(STDOUT, yaml);
-  } else {
-    write(STDERR, failureReport(app, input, report));
-  }
-  return exitCodeOf(report);
+interface SidecarFlags {
+  readonly metricsAddr?: ListenAddress;
+  readonly concurrent?: number;
+  readonly logLevel: string;
 }
 
-async function generate(): Promise<ExitCode> {
-  // The stages watch the deadline themselves; this is for a wait that does not.
-  const backstop = setTimeout(() => {
-    write(STDERR, abortReport('The render did not finish within 30 seconds.', []));
-    process.exit(EXIT.tool);
-  }, DEADLINE_MS + GRACE_MS);
-  try {
-    return await renderForArgo();
-  } catch (error) {
-    write(
-      STDERR,
-      abortReport(describeError(error), gradeByDefault(error instanceof PolicyError ? error.findings : [])),
-    );
-    return exitCodeOfError(error);
-  } finally {
-    clearTimeout(backstop);
-  }
+function print({ code, stdout, stderr }: GenerateAnswer): ExitCode {
+  write(STDERR, stderr);
+  write(STDOUT, stdout);
+  return code;
+}
+
+async function generateHere(): Promise<ExitCode> {
+  const backstop = setTimeout(() => process.exit(print(tooLate())), BACKSTOP_MS);
+  const answer = await generate({ cwd: process.cwd(), env: process.env }, loadPlatformPolicy);
+  clearTimeout(backstop);
+  return print(answer);
+}
+
+async function serve(command: readonly string[], flags: SidecarFlags): Promise<void> {
+  const socket = process.env.PRESYNC_SOCKET;
+  if (!socket) throw new UsageError('Set PRESYNC_SOCKET to the socket to listen on, such as /tmp/presync.sock.');
+  const [sidecar, { availableParallelism }] = await Promise.all([import('../../argocd/serve.ts'), import('node:os')]);
+  process.exitCode = await sidecar.serve({
+    socket,
+    command,
+    metricsAddress: flags.metricsAddr,
+    // Two at the least, so that one slow app holds up no other.
+    concurrency: flags.concurrent ?? Math.min(Math.max(availableParallelism(), 2), 4),
+    logLevel: flags.logLevel,
+    workerCommand: workerCommandOf('argocd'),
+  });
+}
+
+async function work(): Promise<void> {
+  const { answerJobs } = await import('../../service/answer-jobs.ts');
+  const loadPolicy = (await import('../../service/kept-policy.ts')).keepPolicy();
+  answerJobs((request: GenerateRequest) => generate(request, loadPolicy));
 }
 
 async function claimsApp(): Promise<boolean> {
@@ -75,7 +74,16 @@ export function defineArgocd(command: Command): void {
   command
     .command('generate')
     .description("render the working directory, from Argo CD's environment")
-    .action(action(generate));
+    .action(action(generateHere));
+  command
+    .command('serve')
+    .description('keep the policy loaded, and answer plugin-generate on the Unix socket PRESYNC_SOCKET')
+    .argument('[command...]', 'after "--": a program to run and supervise, which is argocd-cmp-server')
+    .addOption(addressOption('--metrics-addr <address>', 'a port for /metrics and /healthz (default: none)'))
+    .option('--concurrent <count>', 'how many renders at once (default: one for each processor, 2 to 4)', workerCount)
+    .addOption(logLevelOption())
+    .action(serve);
+  command.command('worker', { hidden: true }).action(work);
   command.command('discover').description('print a line if the working directory is ours').action(action(discover));
   command.command('parameters').description('announce the plugin parameters').action(action(parameters));
 }

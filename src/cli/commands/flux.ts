@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ListenAddress } from '../../flux/server.ts';
 import { isLabelValue } from '../../kube/names.ts';
+import type { ListenAddress } from '../../service/http-server.ts';
 import { action, EXIT, type ExitCode } from '../exit.ts';
 import { duration, type PlatformOptions, withPlatformOptions } from '../options.ts';
-import { platformFrom } from '../run-input.ts';
+import { cacheFolderFrom, platformFrom } from '../run-input.ts';
+import { addressOption, logLevelOption, workerCommandOf, workerCount } from '../serve-options.ts';
 
 interface ServeOptions extends PlatformOptions {
   readonly storagePath: string;
@@ -19,12 +20,6 @@ interface ServeOptions extends PlatformOptions {
   readonly logLevel: string;
 }
 
-function listenAddress(text: string): ListenAddress {
-  const [, bracketed, host, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
-  if (!(Number(port) >= 1 && Number(port) <= 65_535)) throw new InvalidArgumentError('Write it as :PORT or HOST:PORT.');
-  return { host: bracketed ?? (host || undefined), port: Number(port) };
-}
-
 function httpUrl(text: string): string {
   const url = text.includes('://') ? text : `http://${text}`;
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
@@ -35,11 +30,6 @@ function httpUrl(text: string): string {
 function shardKey(text: string): string {
   if (text === '' || !isLabelValue(text)) throw new InvalidArgumentError('It is not a valid label value.');
   return text;
-}
-
-function workerCount(text: string): number {
-  if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Write a whole number from 1 to 99.');
-  return Number(text);
 }
 
 function timeout(text: string): number {
@@ -62,18 +52,14 @@ async function serve(options: ServeOptions): Promise<ExitCode> {
     timeoutMs: options.timeout,
     allowCrossNamespaceRefs: options.allowCrossNamespaceRefs ?? false,
     allowSecretVariables: options.allowSecretVariables ?? false,
-    workerCommand: [...process.argv.slice(1, 2), 'flux', 'worker'],
+    remotes: { cache: cacheFolderFrom(), downloads: 'policy' } as const,
+    workerCommand: workerCommandOf('flux'),
   };
   await controller.serve(settings, options.logLevel);
   return EXIT.passed;
 }
 
-function addressOption(flags: string, description: string, port: number): Option {
-  return new Option(flags, description).argParser(listenAddress).default({ port }, `:${port}`);
-}
-
 export function defineFlux(command: Command): void {
-  const levels = ['debug', 'info', 'warn', 'error'];
   withPlatformOptions(command.command('serve'))
     .description('turn Renders into ExternalArtifacts, and serve those to Flux')
     .requiredOption('--storage-path <folder>', 'where artifacts are kept')
@@ -86,7 +72,7 @@ export function defineFlux(command: Command): void {
     .addOption(new Option('--timeout <duration>', 'for one render').argParser(timeout).default(30_000, '30s'))
     .option('--allow-cross-namespace-refs', 'let a Render read a source in another namespace')
     .option('--allow-secret-variables', 'let a Render take variables from Secrets in its namespace')
-    .addOption(new Option('--log-level <level>', 'for the JSON log on stderr').choices(levels).default('info'))
+    .addOption(logLevelOption())
     .action(action(serve));
   command.command('worker', { hidden: true }).action(async () => (await import('../../flux/worker.ts')).serveJobs());
 }
