@@ -9,7 +9,7 @@ spec:
         # Named first, so that it stays the container that kubectl logs and exec pick.
         - name: argocd-repo-server
         - name: presync
-          image: presync:0.1.0
+          image: presync:0.2.0
           command: [/var/run/argocd/argocd-cmp-server]
           env:
             - name: PRESYNC_POLICY

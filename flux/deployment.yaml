@@ -34,7 +34,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: manager
-          image: presync:0.1.0
+          image: presync:0.2.0
           command: [plugin]
           args:
             - flux

@@ -28,7 +28,7 @@ function install() {
 test('the component adds a sidecar that a restricted namespace admits, and the policy that it reads', async () => {
   const { files, stream, named } = install();
   const { template } = named('argocd-repo-server').spec;
-  expect(template.spec.containers.map(({ image }) => image)).toEqual(['argocd', 'registry.example.com/presync:0.1.0']);
+  expect(template.spec.containers.map(({ image }) => image)).toEqual(['argocd', 'registry.example.com/presync:0.2.0']);
   expect(named('argocd-cm').data).toMatchObject({ 'admin.enabled': 'false', 'timeout.hard.reconciliation': '1h' });
 
   files.write({ 'map.yaml': named('presync-policy') });
