@@ -10,7 +10,6 @@ import {
   preparedName,
   type StructType,
 } from '../src/kube/schema/prepared.ts';
-import { QUANTITIES, REQUIRED, RESTRICTED_TEXT } from './schema-refinements.ts';
 
 interface Attribute {
   readonly baseName: string;
@@ -25,6 +24,33 @@ interface Kind {
   readonly kind: string;
   readonly model: string;
 }
+
+/** The models call these strings, but the server also takes numbers. Types are named without their API version. */
+const QUANTITIES: Readonly<Record<string, string>> = {
+  CSIStorageCapacity: 'capacity maximumVolumeSize',
+  CapacityRequestPolicy: 'default validValues',
+  CapacityRequestPolicyRange: 'max min step',
+  CapacityRequirements: 'requests',
+  ContainerStatus: 'allocatedResources',
+  Counter: 'value',
+  DeviceCapacity: 'value',
+  DeviceRequestAllocationResult: 'consumedCapacity',
+  EmptyDirVolumeSource: 'sizeLimit',
+  HPAScalingRules: 'tolerance',
+  LimitRangeItem: 'default defaultRequest max maxLimitRequestRatio min',
+  MetricTarget: 'averageValue value',
+  MetricValueStatus: 'averageValue value',
+  NodeStatus: 'allocatable capacity',
+  Overhead: 'podFixed',
+  PersistentVolumeClaimStatus: 'allocatedResources capacity',
+  PersistentVolumeSpec: 'capacity',
+  PodSpec: 'overhead',
+  ResourceFieldSelector: 'divisor',
+  ResourceQuotaSpec: 'hard',
+  ResourceQuotaStatus: 'hard used',
+  ResourceRequirements: 'limits requests',
+  VolumeResourceRequirements: 'limits requests',
+};
 
 const GENERATED = join(dirname(createRequire(import.meta.url).resolve('@kubernetes/client-node')), 'gen');
 
@@ -43,8 +69,7 @@ function scalarOf({ baseName, format }: Attribute, type: string, owner: string):
   if (type === 'number' && (format === 'int32' || format === 'int64' || format === 'double')) return format;
   if (type !== 'string') return undefined;
   if (format === 'byte') return 'base64';
-  if (QUANTITIES[owner]?.split(' ').includes(baseName)) return 'quantity';
-  return RESTRICTED_TEXT[`${owner}.${baseName}`] ?? 'string';
+  return QUANTITIES[owner]?.split(' ').includes(baseName) ? 'quantity' : 'string';
 }
 
 function prepareKind(models: Models, root: string): PreparedKind {
@@ -66,7 +91,7 @@ function prepareKind(models: Models, root: string): PreparedKind {
     if (!attributes) throw new Error(`@kubernetes/client-node has no model ${name}`);
     const owner = withoutVersion(name);
     const fields = attributes.map((attribute) => [attribute.baseName, fieldType(attribute, attribute.type, owner)]);
-    structs.push({ name: owner, fields: Object.fromEntries(fields), required: REQUIRED[owner]?.split(' ') });
+    structs.push({ name: owner, fields: Object.fromEntries(fields) });
   }
   return { structs };
 }

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { REQUIRED, RESTRICTED_TEXT } from '../../scripts/schema-refinements.ts';
 import { formatPath, valueAt, withValueAt } from '../../src/kube/json.ts';
 import { checkObject } from '../../src/kube/schema/check.ts';
 import { checkCustomResource } from '../../src/kube/schema/crd.ts';
 import { decodeBuiltIn } from '../../src/kube/schema/decoded.ts';
 import { preparedIndex, preparedKind } from '../../src/kube/schema/prepared.ts';
 import { describeProblem } from '../../src/kube/schema/problem.ts';
+import { checksFor } from '../../src/kube/validation/index.ts';
 import { eventually, startCluster } from '../support/cluster.ts';
 import { crdWith, map, SCHEMA_CASES, widget } from '../support/crd.ts';
 import { deployment, object, podTemplate } from '../support/objects.ts';
@@ -16,10 +16,11 @@ import { repo } from '../support/repo.ts';
 let cluster: Awaited<ReturnType<typeof startCluster>>;
 /** Every kind that the server can create, with its collection's URL. */
 let served = [];
+let checks;
 
 const documentsOf = (text) => parseAllDocuments(text).map((document) => document.toJS());
 const validObjects = documentsOf(readFileSync(new URL('fixtures/valid-objects.yaml', import.meta.url), 'utf8'));
-const problemsOf = (object, crd = undefined) => checkObject(object, { crdOf: () => crd, newer: false }).problems;
+const problemsOf = (object, crd = undefined) => checkObject(object, { crdOf: () => crd, checks }).problems;
 const collectionOf = ({ apiVersion, kind }) =>
   served.find((type) => type.apiVersion === apiVersion && type.kind === kind).url;
 
@@ -88,7 +89,6 @@ function openApiShape(definitions, schema, seen = []) {
 }
 
 function preparedShape(structs, type, seen = []) {
-  if (type.enum || type === 'dns-label' || type === 'port-name') return 'string';
   if (typeof type === 'string') return type;
   if (typeof type !== 'number') return mapValues(type, (inner) => preparedShape(structs, inner, seen));
   if (seen.includes(type)) return 'itself';
@@ -118,6 +118,7 @@ beforeAll(async () => {
   cluster = await startCluster();
   await cluster.createNamespace('shop');
   served = await discover();
+  checks = await checksFor(served);
 });
 afterAll(() => cluster?.stop());
 
@@ -198,15 +199,6 @@ describe('built-in kinds', () => {
     ]) {
       expect.soft((await dryRun(manifest)).body).toMatchObject(decodeBuiltIn(manifest));
     }
-  });
-
-  it('have every refined field among those that are tried', () => {
-    const tried = new Set(validObjects.flatMap((object) => [...pathsIn(object)].flat()));
-    const refined = [
-      ...Object.values(REQUIRED).flatMap((names) => names.split(' ')),
-      ...Object.keys(RESTRICTED_TEXT).map((key) => key.split('.')[1]),
-    ];
-    expect(refined.filter((field) => !tried.has(field))).toEqual([]);
   });
 
   it("have the server's rules for names", async () => {

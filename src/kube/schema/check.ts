@@ -1,9 +1,10 @@
 import { isList, isObject, type Json, type JsonObject, type Path, valueAt } from '../json.ts';
 import { isSopsEncrypted, type KubeObject } from '../object.ts';
-import { checkBuiltIn } from './built-in.ts';
+import type { KindChecks } from '../validation/checks.ts';
+import { checkDecoding } from '../validation/decoding.ts';
+import { validate } from '../validation/index.ts';
 import { checkCustomResource } from './crd.ts';
 import { isCiphertext } from './formats.ts';
-import { checkNames } from './metadata.ts';
 import { preparedIndex, preparedKind } from './prepared.ts';
 import type { SchemaProblem } from './problem.ts';
 
@@ -17,8 +18,8 @@ export interface CheckedObject {
 
 export interface SchemaContext {
   readonly crdOf: (object: KubeObject) => JsonObject | undefined;
-  /** Whether it runs a later Kubernetes than the built-in schemas describe. */
-  readonly newer: boolean;
+  /** From `checksFor`. */
+  readonly checks: KindChecks;
 }
 
 function holdsCiphertext(value: Json | undefined): boolean {
@@ -27,18 +28,19 @@ function holdsCiphertext(value: Json | undefined): boolean {
 
 /** The host decrypts the object and removes `sops` before the server sees it. */
 function survivesDecryption(object: KubeObject, { type, path }: SchemaProblem): boolean {
-  if (path[0] === 'sops') return false;
+  // The other field of a conflict may be encrypted.
+  if (path[0] === 'sops' || type === 'conflict') return false;
   return type === 'unknown-field' || !holdsCiphertext(valueAt(object, ...path));
 }
 
 function checkMetadataOf(object: KubeObject, resource: Path): SchemaProblem[] {
   const path = [...resource, 'metadata'];
-  return checkBuiltIn(preparedIndex().metadata, valueAt(object, ...path) ?? {}, path);
+  return checkDecoding(preparedIndex().metadata, valueAt(object, ...path) ?? {}, path);
 }
 
 function checkFields(object: KubeObject, destination: SchemaContext): CheckedObject {
   const builtIn = preparedKind(object.apiVersion, object.kind);
-  if (builtIn) return { schema: 'built-in', problems: checkBuiltIn(builtIn, object) };
+  if (builtIn) return { schema: 'built-in', problems: checkDecoding(builtIn, object) };
   const crd = destination.crdOf(object);
   if (!crd) return { schema: 'none', problems: checkMetadataOf(object, []) };
   const { problems, embedded, steps } = checkCustomResource(crd, object);
@@ -49,12 +51,11 @@ function checkFields(object: KubeObject, destination: SchemaContext): CheckedObj
   };
 }
 
-/** What the API server would refuse in an object under strict field validation, as far as schemas tell. */
+/** What the API server would refuse in an object under strict field validation. */
 export function checkObject(object: KubeObject, destination: SchemaContext): CheckedObject {
   const { schema, steps, problems: ofFields } = checkFields(object, destination);
-  const problems = ofFields.concat(
-    checkNames(object, { unknownKind: schema === 'none', newerCluster: destination.newer }),
-  );
+  const check = schema === 'built-in' ? destination.checks[object.kind] : undefined;
+  const problems = ofFields.concat(validate(object, { check, hasSchema: schema !== 'none', decoding: ofFields }));
   if (problems.length === 0 || !isSopsEncrypted(object)) return { schema, steps, problems };
   return { schema, steps, problems: problems.filter((problem) => survivesDecryption(object, problem)) };
 }

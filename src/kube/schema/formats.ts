@@ -26,15 +26,15 @@ export function isCiphertext(value: unknown): value is string {
   return typeof value === 'string' && value.startsWith('ENC[');
 }
 
-function isIpv4(text: string): boolean {
+export function isIpv4(text: string): boolean {
   return IPV4.test(text) && text.split('.').every((part) => Number(part) <= 255);
 }
 
-function isIpv6(text: string): boolean {
+export function isIpv6(text: string): boolean {
   return /^[\da-f:.]+$/i.test(text) && URL.canParse(`http://[${text}]`);
 }
 
-function isCidr(text: string): boolean {
+export function isCidr(text: string): boolean {
   const [address = '', bits = '', ...rest] = text.split('/');
   if (rest.length > 0 || !/^\d+$/.test(bits)) return false;
   return isIpv4(address) ? Number(bits) <= 32 : isIpv6(address) && Number(bits) <= 128;

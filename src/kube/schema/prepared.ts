@@ -2,26 +2,17 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
-/** Text that the server parses or restricts. */
-export type TextType = 'base64' | 'time' | 'dns-label' | 'port-name';
-
 export type ScalarType =
-  TextType | 'any' | 'string' | 'boolean' | 'int32' | 'int64' | 'double' | 'quantity' | 'int-or-string';
+  'base64' | 'time' | 'any' | 'string' | 'boolean' | 'int32' | 'int64' | 'double' | 'quantity' | 'int-or-string';
 
 export interface StructType {
   /** Without its API version: `PodSpec`. */
   readonly name: string;
   readonly fields: Readonly<Record<string, FieldType>>;
-  readonly required?: readonly string[];
 }
 
 /** A number is a position in the kind's `structs`. */
-export type FieldType =
-  | ScalarType
-  | number
-  | { readonly list: FieldType }
-  | { readonly map: FieldType }
-  | { readonly enum: readonly string[] };
+export type FieldType = ScalarType | number | { readonly list: FieldType } | { readonly map: FieldType };
 
 /** A built-in kind as the build writes it: the structs that it reaches, its own first. */
 export interface PreparedKind {

@@ -2,14 +2,24 @@ import { formatPath, isList, isObject, type Json, type Path } from '../json.ts';
 
 /** One reason why the API server would refuse an object. */
 export interface SchemaProblem {
-  /** `limit` means that the check was abandoned. */
-  readonly type: 'unknown-field' | 'missing-field' | 'wrong-type' | 'invalid-value' | 'limit';
+  /** A `conflict` is with another field. `limit` means that the check was abandoned. */
+  readonly type: 'unknown-field' | 'missing-field' | 'wrong-type' | 'invalid-value' | 'conflict' | 'limit';
+  /** The field is not allowed where it stands, which is the kind of rule that later releases lift. */
+  readonly isForbidden?: true;
   /** The field at fault. For a missing one, where it belongs. */
   readonly path: Path;
   /** Continues a sentence that starts with the field: `is a string, but must be an integer`. */
   readonly message: string;
   /** The known fields or the enum's values, to suggest one from. */
   readonly candidates?: readonly string[];
+  /** Where there is more to say than to correct the field. */
+  readonly remedy?: string;
+  /** What would make it legal on a cluster that is not set up by default: `the feature gate X`. */
+  readonly allowedBy?: string;
+  /** An object that exists may be updated in spite of it. */
+  readonly onlyIfNew?: true;
+  /** The first release that refuses it, such as `1.33`. */
+  readonly since?: string;
 }
 
 const LONGEST_SHOWN = 80;

@@ -19,9 +19,14 @@ export const OUTPUT_RULES = [
   {
     id: 'output.schema',
     severity: 'error',
-    circumstances: { 'newer-cluster': 'warning' },
+    circumstances: {
+      'newer-cluster': 'warning',
+      'cluster-setting': 'warning',
+      'already-deployed': 'warning',
+      'partial-object': 'warning',
+    },
     reason:
-      'The API server would refuse the object, or drop a field that it does not know. An unknown field only warns when the destination is newer than the built-in schemas.',
+      'The API server would refuse the object, or drop a field that it does not know. It only warns where a newer release, a feature gate or the object that exists may make it legal.',
     remedy: 'Correct the field.',
   },
   {

@@ -31,6 +31,7 @@ function remedyForValue({ path, message, candidates = [] }: SchemaProblem, resou
 
 function remedyFor(problem: SchemaProblem, resource: Resource): string {
   const { type, path, message } = problem;
+  if (problem.remedy) return problem.remedy;
   if (type === 'unknown-field') return remedyForUnknown(problem);
   if (type === 'missing-field') return `Set ${fieldToEdit(resource, path)}.`;
   if (type === 'limit') return 'Correct or simplify the CRD.';

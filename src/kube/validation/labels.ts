@@ -1,0 +1,83 @@
+import { valueAt } from '../json.ts';
+import { matchesSelector } from '../selector.ts';
+import { type Check, each, oneOf, required, shown, struct } from './checks.ts';
+import type { Field } from './field.ts';
+import { invalidKey, isQualified, LABEL_VALUE, QUALIFIED_FORM, QUALIFIED_NAME } from './values.ts';
+
+const MOST_ANNOTATION_BYTES = 256 * 1024;
+
+export const LABELS: Check = (labels) => {
+  for (const label of labels.members) {
+    if (isQualified(String(label.key))) LABEL_VALUE(label);
+    else invalidKey(label, QUALIFIED_FORM);
+  }
+};
+
+export const ANNOTATIONS: Check = (annotations) => {
+  let bytes = 0;
+  for (const annotation of annotations.members) {
+    const key = String(annotation.key);
+    bytes += key.length + Buffer.byteLength(annotation.text);
+    if (!isQualified(key.toLowerCase())) invalidKey(annotation, QUALIFIED_FORM);
+  }
+  if (bytes <= MOST_ANNOTATION_BYTES) return;
+  const message = `holds ${bytes} bytes, but must hold at most ${MOST_ANNOTATION_BYTES}`;
+  annotations.report({ type: 'invalid-value', message });
+};
+
+/** Of a template, whose other metadata the server ignores. */
+export const TEMPLATE_METADATA: Check = struct({ labels: LABELS, annotations: ANNOTATIONS });
+
+export const VALUES_FIT_OPERATOR: Check = (requirement) => {
+  const [operator, values] = [requirement.at('operator').text, requirement.at('values')];
+  if (operator === 'In' || operator === 'NotIn') values.require(`with the operator ${operator}`);
+  if (operator === 'Exists' || operator === 'DoesNotExist') values.forbid(`with the operator ${operator}`);
+};
+
+export const LABEL_SELECTOR: Check = struct({
+  matchLabels: LABELS,
+  matchExpressions: each(
+    struct(
+      {
+        key: required(QUALIFIED_NAME),
+        operator: required(oneOf('In NotIn Exists DoesNotExist')),
+        values: each(LABEL_VALUE),
+      },
+      VALUES_FIT_OPERATOR,
+    ),
+  ),
+});
+
+/** One of a selector's `matchLabels` or `matchExpressions`, with the label that it is about. */
+interface Term {
+  readonly key: string;
+  readonly term: Field;
+}
+
+export function termsOf(selector: Field): Term[] {
+  return [
+    ...selector.at('matchLabels').members.map((term) => ({ key: String(term.key), term })),
+    ...selector.at('matchExpressions').items.map((term) => ({ key: term.at('key').text, term })),
+  ];
+}
+
+/** `value` is that of the term's label, if there is one. */
+export function isMet({ key, term }: Term, value: string | undefined): boolean {
+  if (typeof term.key === 'string') return term.text === value;
+  return matchesSelector({ matchExpressions: [term.value ?? null] }, { [key]: value });
+}
+
+export function checkSelects(terms: readonly Term[], template: Field): void {
+  const labels = template.at('metadata', 'labels');
+  for (const it of terms) {
+    const label = labels.at(it.key);
+    // A null is an empty value.
+    const isThere = valueAt(labels.value, it.key) !== undefined;
+    if (isMet(it, isThere ? label.text : undefined)) continue;
+    const actual = isThere ? `is ${shown(label)}` : 'is not set';
+    it.term.conflict(
+      `does not select the template's pods, whose label ${it.key.slice(0, 80)} ${actual}`,
+      "Make the template's metadata.labels match the selector. The selector of an object that exists cannot change.",
+    );
+  }
+}
