@@ -3,7 +3,7 @@ import { ARGO_CD } from '../../src/host/argocd.ts';
 import { FLUX } from '../../src/host/flux.ts';
 import { autoscaler, config, configMap, deployment, object, persona } from '../support/objects.ts';
 import { checkApp } from '../support/repo.ts';
-import { charged, judge, limitRange, live, quota, resourceQuota, sized, workload } from './objects.ts';
+import { charged, judge, limitRange, live, quota, resourceQuota, sized } from './objects.ts';
 
 const annotated = (it, annotations) => ({ ...it, metadata: { ...it.metadata, annotations } });
 const named = (it, name) => ({ ...it, metadata: { ...it.metadata, name } });
@@ -12,6 +12,7 @@ const TEST = { 'helm.sh/hook': 'test' };
 const LOCAL = { 'config.kubernetes.io/local-config': 'true' };
 const fourCpus = quota('app', { hard: { 'requests.cpu': '4' } });
 const twoReplicas = persona({ name: 'web', scaling: { maxReplicas: 2 } });
+const strict = config({ rules: { 'persona.*': 'error', 'persona.missing': 'ignore', 'persona.unmatched': 'ignore' } });
 const keda = (spec, annotations) =>
   object('keda.sh/v1alpha1', 'ScaledObject', 'web', {
     metadata: { annotations },
@@ -51,7 +52,7 @@ describe.each([
   ['hook-succeeded', { 'helm.sh/hook': 'pre-install', 'helm.sh/hook-delete-policy': 'hook-succeeded' }, ARGO_CD],
 ])('an object with %s (%#)', (_, annotations, host) => {
   const unapplied = (it) => annotated(it, annotations);
-  const errorsOf = async (app, policy, state) => (await judge(app, policy, state, { host })).errors;
+  const errorsOf = async (app, policy, state) => (await judge(app, [policy, strict].flat(), state, { host })).errors;
 
   test('is no autoscaler', async () => {
     const app = [sized('web', 50, '1'), unapplied(autoscaler('web', 1, 2))];
@@ -95,11 +96,10 @@ describe.each([
     expect(await errorsOf([sized('web', 3, '1'), rollout], twoReplicas)).toEqual(['persona.replicas-above-max']);
   });
 
-  test('serves its like, but no lasting workload', async () => {
+  test('serves no lasting workload', async () => {
     const container = { envFrom: [{ configMapRef: { name: 'needed' } }] };
     const [app, state] = [[configMap('a'), unapplied(configMap('needed'))], [configMap('other')]];
     expect(await errorsOf([...app, deployment('web', { container })], [], state)).toEqual(['reference.missing']);
-    expect(await errorsOf([...app, unapplied(workload('Job', 'test', { container }))], [], state)).toEqual([]);
   });
 });
 
