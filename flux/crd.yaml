@@ -95,6 +95,64 @@ spec:
                       type: string
                       maxLength: 53
                       pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
+                kustomize:
+                  description: Changes to what the path holds, made before variables, expansion and the rules.
+                  type: object
+                  properties:
+                    namespace:
+                      description: The namespace of every object, also of those that name another.
+                      type: string
+                      maxLength: 63
+                      pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$'
+                    namePrefix:
+                      description: Goes before each name. It replaces that of the path's kustomization.
+                      type: string
+                    nameSuffix:
+                      description: Goes after each name. It replaces that of the path's kustomization.
+                      type: string
+                    images:
+                      description: Images to replace.
+                      type: array
+                      items:
+                        type: object
+                        required: [name]
+                        properties:
+                          name: { description: The image without its tag., type: string }
+                          newName: { description: Replaces the name., type: string }
+                          newTag: { description: Replaces the tag., type: string }
+                          digest: { description: Replaces the tag with a digest., type: string }
+                    patches:
+                      description: Strategic merge patches and JSON patches.
+                      type: array
+                      items:
+                        type: object
+                        required: [patch]
+                        properties:
+                          patch: { description: The patch as YAML or JSON., type: string }
+                          target:
+                            description: The objects to patch; by default the one that a merge patch names.
+                            type: object
+                            properties:
+                              group: { description: The API group., type: string }
+                              version: { description: The API version., type: string }
+                              kind: { description: The kind., type: string }
+                              name: { description: A name or a regular expression., type: string }
+                              namespace: { description: The namespace., type: string }
+                              labelSelector: { description: A selector of labels., type: string }
+                              annotationSelector: { description: A selector of annotations., type: string }
+                    components:
+                      description: Folders of kustomize components, from the path.
+                      type: array
+                      items: { type: string }
+                    ignoreMissingComponents:
+                      description: Pass over components that are not there.
+                      type: boolean
+                    commonMetadata:
+                      description: Set on each object as it was written, and on no template or selector.
+                      type: object
+                      properties:
+                        labels: { description: Labels., type: object, additionalProperties: { type: string } }
+                        annotations: { description: Annotations., type: object, additionalProperties: { type: string } }
                 postBuild:
                   description: Variables to substitute after the kustomize build, before expansion and the rules.
                   type: object

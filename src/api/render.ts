@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../kube/json.ts';
 import { parseDuration } from '../kube/time.ts';
 import { dnsLabel, dnsSubdomain } from './fields.ts';
 import { once, type SourceKind } from './kind.ts';
+import { renderKustomizeSchema } from './kustomize.ts';
 
 export const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket'] as const;
 
@@ -45,6 +46,7 @@ export interface RenderSpec {
   /** Default: the Render's own. */
   readonly targetNamespace?: string;
   readonly helm?: RenderHelm;
+  readonly kustomize?: { readonly namespace?: string };
   readonly postBuild: PostBuild;
   /** Renders that must be applied and Ready first. */
   readonly dependsOn: readonly RenderRef[];
@@ -96,6 +98,7 @@ export const renderSchema = once((): z.ZodType<Render> => {
         releaseName: name.max(53).optional(),
       })
       .optional(),
+    kustomize: renderKustomizeSchema().optional(),
     postBuild: postBuild.prefault({}),
     dependsOn: z
       .array(z.strictObject({ name, namespace: namespace.optional() }))

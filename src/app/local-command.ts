@@ -43,10 +43,10 @@ function helmOptions(
   ];
 }
 
-function parameterOptions({ paths, variables, jsonnet, helm = {}, allowEmpty, host }: AppInput): string[] {
+function parameterOptions({ paths, variables, jsonnet, helm = {}, kustomize, allowEmpty, host }: AppInput): string[] {
   const definition = ['--app', host?.name === 'flux' ? 'RENDER.yaml' : 'APPLICATION.yaml'];
   const forHelm = helmOptions(helm, paths[0] ?? '.');
-  if (!forHelm) return definition;
+  if (!forHelm || kustomize) return definition;
   const words = [
     ...forHelm,
     ...assignments('--var', variables?.values),

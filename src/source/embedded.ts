@@ -5,13 +5,13 @@ import type { Document, Reading } from './document.ts';
 import { parseYaml } from './yaml/parse.ts';
 
 /** YAML that a field of `holder` has as text, placed at its lines there. Only a block has lines of its own. */
-export function parseEmbedded(text: string, holder: Document, field: Path): Reading {
+export function parseEmbedded(text: string, holder: Document, field: Path, budget = new Budget()): Reading {
   const outer = ({ line }: SourceLocation): SourceLocation => {
     const { source, key } = holder.locate(field);
     const isBlock = key?.line === source.line && key?.column === source.column;
     return { file: source.file, line: source.line && source.line + (isBlock ? (line ?? 0) : 0) };
   };
-  const { documents, findings } = parseYaml(text, { file: '', budget: new Budget(), lastKeyWins: true });
+  const { documents, findings } = parseYaml(text, { file: '', budget, lastKeyWins: true });
   return {
     documents: documents.map((inner) => ({
       value: inner.value,

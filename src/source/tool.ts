@@ -3,6 +3,7 @@ import type { Budget } from './budget.ts';
 import type { Reading } from './document.ts';
 import type { HelmOptions } from './helm/options.ts';
 import type { JsonnetOptions } from './jsonnet/index.ts';
+import type { KustomizeOptions } from './kustomize/options.ts';
 import type { Remotes } from './remote.ts';
 import type { FileTree } from './tree.ts';
 
@@ -10,6 +11,7 @@ import type { FileTree } from './tree.ts';
 export interface ToolOptions {
   readonly jsonnet?: JsonnetOptions;
   readonly helm?: HelmOptions;
+  readonly kustomize?: KustomizeOptions;
 }
 
 export interface BuildContext extends ToolOptions {
@@ -20,6 +22,15 @@ export interface BuildContext extends ToolOptions {
   readonly name: string;
   readonly namespace: string;
   readonly destination: Destination;
+}
+
+/** What an app's path holds, for a tool whose options apply to all of it. */
+export interface Underlay {
+  readonly path: string;
+  /** The tool's own, which are not built yet. */
+  readonly claimed: readonly string[];
+  /** What the other tools have built. */
+  readonly others: Reading;
 }
 
 /** One way to turn files into documents. `tools.ts` lists them. */
@@ -35,6 +46,8 @@ export interface SourceTool {
   readonly isChosen?: (options: ToolOptions) => boolean;
   /** The definition has options for it, which must not be passed over. */
   readonly isExpected?: (options: ToolOptions) => boolean;
+  /** Where the definition's options for it also apply to what other tools build, this takes the place of `build`. */
+  readonly overlay?: (context: BuildContext) => ((underlay: Underlay) => Promise<Reading>) | undefined;
   /** Builds all the files or folders that the tool has claimed in one app. */
   readonly build: (paths: readonly string[], context: BuildContext) => Reading | Promise<Reading>;
 }

@@ -1,6 +1,7 @@
 import { joinReadings, type Reading } from './document.ts';
 import { readFiles } from './file.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/names.ts';
+import { isHostsOwn } from './kustomize/options.ts';
 import type { BuildContext, SourceTool } from './tool.ts';
 
 type FolderBuild = (folder: string, context: BuildContext) => Promise<Reading>;
@@ -35,6 +36,10 @@ export const SOURCE_TOOLS: readonly SourceTool[] = [
   {
     name: 'kustomize',
     markers: KUSTOMIZATION_NAMES,
+    isChosen: ({ kustomize }) => isHostsOwn(kustomize),
+    overlay: ({ kustomize, ...context }) =>
+      kustomize &&
+      (async (underlay) => (await import('./kustomize/defined.ts')).buildOver(underlay, kustomize, context)),
     build: eachFolder(async () => (await import('./kustomize/index.ts')).buildKustomization),
   },
   {

@@ -25,12 +25,14 @@ export async function build({ paths, stdin, exclude }: AppInput, context: BuildC
   const onDisk = paths.filter((path) => path !== STDIN);
   const inventory = walk(tree, onDisk, { budget, skip: exclude && ((path) => exclude.includes(path)) });
   const readings: Reading[] = [{ documents: [], findings: inventory.findings }];
-  for (const tool of SOURCE_TOOLS) {
+  const outer = SOURCE_TOOLS.find((tool) => tool.overlay?.(context));
+  for (const tool of SOURCE_TOOLS.filter((it) => it !== outer)) {
     const claimed = claimedBy(tool, inventory);
     if (claimed.length > 0) readings.push(await tool.build(claimed, context));
     else if (tool.isExpected?.(context) && inventory.findings.length === 0)
       readings.push({ documents: [], findings: [nothingToBuild(tool, tree.display(paths[0] ?? '.'))] });
   }
   if (stdin && paths.includes(STDIN)) readings.push(readStdin(stdin, budget));
-  return flattenAll(joinReadings(readings), budget);
+  const others = flattenAll(joinReadings(readings), budget);
+  return outer?.overlay?.(context)?.({ path: paths[0] ?? '.', claimed: claimedBy(outer, inventory), others }) ?? others;
 }

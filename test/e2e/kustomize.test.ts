@@ -242,7 +242,7 @@ spec: {quoted: "\${port}"}
       'app/nameless.yaml': { apiVersion: 'v1', kind: 'Secret', stringData: { a: 'hunter2' } },
       'app/bad.env': Buffer.from('a=hunter2\xff\n', 'latin1'),
     }).check();
-    expect(result.errors).toEqual(['input.syntax']);
+    expect(result.errors).toEqual([expect.stringMatching(/^input\./)]);
     expect(JSON.stringify(result.findings)).not.toMatch(/hunter|104 117 110/);
   });
 

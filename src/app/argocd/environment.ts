@@ -7,6 +7,8 @@ import { checkoutOf } from './checkout.ts';
 import { destinationFrom, type Environment } from './destination.ts';
 import { appSettingsFrom } from './parameters.ts';
 
+const BUILD_VARIABLE = /^(?:ARGOCD_APP_(?!PARAMETERS$)|KUBE_(?:VERSION|API_VERSIONS)$)/;
+
 function parsedJson(text: string): Json {
   try {
     return JSON.parse(text);
@@ -20,10 +22,15 @@ export function appFromEnvironment(cwd: string, env: Environment): AppInput {
   // Before 3.0 an empty variable was left out, so the two mean the same.
   const variable = (name: string): string | undefined => env[name] || undefined;
   const { root, path } = checkoutOf(cwd, variable('ARGOCD_APP_SOURCE_PATH') ?? '.');
+  const { kustomize, ...settings } = appSettingsFrom(
+    documentWithoutLines(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null'), 'plugin.parameters'),
+  );
+  const environment = Object.fromEntries(
+    Object.entries(env).flatMap(([name, value = '']) => (BUILD_VARIABLE.test(name) ? [[name, value]] : [])),
+  );
   return appFromCommandLine({
-    ...appSettingsFrom(
-      documentWithoutLines(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null'), 'plugin.parameters'),
-    ),
+    ...settings,
+    kustomize: kustomize && { ...kustomize, environment },
     root,
     paths: [path],
     name: variable('ARGOCD_APP_NAME'),

@@ -3,6 +3,7 @@ import { once } from '../../api/kind.ts';
 import type { Finding, Problem } from '../../report/finding.ts';
 import { closestWord, quoteValue } from '../../report/wording.ts';
 import { type Document, sourceOf, subDocument } from '../../source/document.ts';
+import { parseEmbedded } from '../../source/embedded.ts';
 import type { AppInput } from '../input.ts';
 import { HELM_SKIPS, helmOptionsFrom } from './helm-parameters.ts';
 
@@ -31,6 +32,12 @@ export const ANNOUNCEMENTS: readonly Announcement[] = [
   { name: 'helm-release-name', collectionType: 'string', title: 'Helm release', tooltip: "Default: the app's name" },
   { name: 'helm-skip', collectionType: 'array', title: 'Helm skips', tooltip: HELM_SKIPS.join(', ') },
   {
+    name: 'kustomize',
+    collectionType: 'string',
+    title: 'Kustomize',
+    tooltip: "An Application's kustomize block, as YAML",
+  },
+  {
     name: 'allow-empty',
     collectionType: 'string',
     title: 'Allow an empty app',
@@ -55,7 +62,7 @@ type Parameter = NonNullable<z.output<ReturnType<typeof parameterList>>>[number]
 
 export type PlacedParameter = Parameter & { readonly document: Document };
 
-export type AppSettings = Pick<AppInput, 'variables' | 'jsonnet' | 'helm' | 'allowEmpty'>;
+export type AppSettings = Pick<AppInput, 'variables' | 'jsonnet' | 'helm' | 'kustomize' | 'allowEmpty'>;
 
 const SHAPES = new Map(ANNOUNCEMENTS.map(({ name, collectionType }) => [name, collectionType]));
 
@@ -122,9 +129,12 @@ export function appSettingsFrom(parameters: Document): AppSettings & Pick<AppInp
   }
   const all = (parsed.data ?? []).map((it, at) => ({ ...it, document: subDocument(parameters, [at]) }));
   const { helm, findings } = helmOptionsFrom(all);
-  const named = (name: string): Parameter[] => all.filter((parameter) => parameter.name === name);
+  const named = (name: string): PlacedParameter[] => all.filter((parameter) => parameter.name === name);
   const mapOf = (name: string): Record<string, string> =>
     Object.fromEntries(named(name).flatMap(({ map }) => Object.entries(map ?? {})));
+  const block = named('kustomize').at(-1);
+  const kustomize = block && parseEmbedded(block.string ?? '', block.document, ['string']);
+  const [settings] = kustomize?.documents ?? [];
   return {
     variables: { values: mapOf('vars') },
     jsonnet: {
@@ -133,7 +143,12 @@ export function appSettingsFrom(parameters: Document): AppSettings & Pick<AppInp
       libraries: named('jsonnet-libs').flatMap(({ array }) => array ?? []),
     },
     helm,
+    kustomize: settings && { as: 'argocd-plugin', settings },
     allowEmpty: named('allow-empty').at(-1)?.string === 'true',
-    findings: [...all.flatMap((it) => placed(problemsOf(it), it.document)), ...findings],
+    findings: [
+      ...all.flatMap((it) => placed(problemsOf(it), it.document)),
+      ...findings,
+      ...(kustomize?.findings ?? []),
+    ],
   };
 }

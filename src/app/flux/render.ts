@@ -21,10 +21,11 @@ export function appFromRender({ metadata, spec }: Render, tree: FileTree, writte
     tree,
     paths: [relativePathOf(spec)],
     name,
-    namespace: spec.targetNamespace ?? namespace,
+    namespace: spec.kustomize?.namespace ?? spec.targetNamespace ?? namespace,
     project: namespace,
     host: FLUX,
     helm: spec.helm && helmOptionsOf(spec.helm, subDocument(document, ['spec', 'helm'])),
+    kustomize: spec.kustomize && { as: 'render', settings: subDocument(document, ['spec', 'kustomize']) },
     allowEmpty: spec.allowEmpty,
   };
 }

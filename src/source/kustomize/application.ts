@@ -16,6 +16,8 @@ const REFERENCES: Readonly<Record<string, readonly string[]>> = {
   PersistentVolumeClaim: ['spec/filesFrom/persistentVolumeClaim'],
 };
 
+export const isApplication = (kind: string): boolean => kind === APPLICATION.kind;
+
 /** Kustomize refuses two descriptions of one field that disagree on `create`, so the repo's own is matched. */
 function createsImage(configuration: Json): boolean {
   return listAt(configuration, 'images').some(

@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
-import { formatPath, isObject, type JsonObject, listAt, objectAt, type Path } from '../../kube/json.ts';
+import { formatPath, isObject, type JsonObject, listAt, objectAt } from '../../kube/json.ts';
 import type { Problem } from '../../report/finding.ts';
 import { LIMITS, LimitExceeded } from '../budget.ts';
-import { type Document, sourceOf } from '../document.ts';
-import { withoutExcerpt } from '../excerpt.ts';
+import { type Document, documentWithoutLines, withValue } from '../document.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { Entry } from '../tree.ts';
-import { type BuildFiles, referenceTo, toJson } from './inputs.ts';
+import { type BuildFiles, referenceTo, toJson, withEntries } from './inputs.ts';
 import { KUSTOMIZATION_NAMES } from './names.ts';
 import { type FileReference, foldCase, isRemote, referencesOfKustomization, referencesOfPlugin } from './references.ts';
 import * as refusals from './refusals.ts';
@@ -16,7 +15,7 @@ export interface Kustomization {
   /** The real folder, from which its paths start. */
   readonly folder: string;
   readonly path: string;
-  readonly document: Document;
+  readonly document: Document<JsonObject>;
   /** Its value, with every reference pointing at a checked copy. */
   readonly rewritten: JsonObject;
 }
@@ -57,31 +56,53 @@ export class Plan {
     this.inputs = inputs;
   }
 
-  addFolder(folder: string, report: Reporter): void {
+  async addFolder(folder: string, report: Reporter): Promise<void> {
     if (this.#visited.has(folder)) return;
     this.#visited.add(folder);
-    const [path, document] = this.#kustomizationIn(folder, report) ?? [];
-    if (path === undefined || !document) return;
-    for (const [key, value] of Object.entries(document.value)) {
-      const problem = refusals.refusedField(key);
-      const isUnusedHelm = problem?.rule === 'input.unsupported' && toJson(value ?? []) === '[]';
-      if (problem && !isUnusedHelm) this.#report(document, [key], problem);
-    }
-    const rewritten = this.#rewrite(document, referencesOfKustomization(document.value), folder);
-    this.kustomizations.push({ folder, path, document, rewritten });
+    const [path, document] = this.kustomizationIn(folder, report) ?? [];
+    if (document) await this.add(folder, document, { path });
   }
 
-  #report(document: Document, path: Path, problem: Problem): void {
-    // The line is left out, because a URL in it may carry a token.
-    const source = withoutExcerpt(sourceOf(document, path));
-    this.inputs.findings.push({ ...problem, ...(path.length > 0 && { field: formatPath(path) }), source });
+  /** `path` is the kustomization's file, if it has one. `built` are resources that are in no file. */
+  async add(
+    folder: string,
+    document: Document<JsonObject>,
+    {
+      path = posix.join(folder, 'kustomization.yaml'),
+      built = [],
+    }: { path?: string; built?: readonly Document[] } = {},
+  ): Promise<Kustomization> {
+    const { inputs } = this;
+    this.#visited.add(folder);
+    for (const [key, value] of Object.entries(document.value)) {
+      const needsHelm = foldCase(key).startsWith('HELMCHART') && toJson(value ?? []) !== '[]';
+      const problem = needsHelm ? refusals.needsHelm(key) : refusals.unknownField(key);
+      if (problem) inputs.report(document, [key], problem);
+    }
+    const followed = await this.#rewrite(document, referencesOfKustomization(document.value), folder);
+    this.#checkObjects(built);
+    const rewritten = withEntries(
+      followed,
+      'resources',
+      built.map((it) => inputs.addBuilt(it, folder)),
+    );
+    const kustomization = { folder, path, document, rewritten };
+    this.kustomizations.push(kustomization);
+    return kustomization;
+  }
+
+  #checkObjects(documents: readonly Document[]): void {
+    for (const document of documents) {
+      const problem = refusals.notAnObject(document.value, this.inputs.options?.as === 'flux');
+      if (problem) this.inputs.report(document, [], problem);
+    }
   }
 
   #reporter({ document, path }: Site): Reporter {
-    return (problem) => this.#report(document, path, problem);
+    return (problem) => this.inputs.report(document, path, problem);
   }
 
-  #kustomizationIn(folder: string, report: Reporter): [string, Document<JsonObject>] | undefined {
+  kustomizationIn(folder: string, report: Reporter, mayBeEmpty = false): [string, Document<JsonObject>] | undefined {
     const { tree, findings } = this.inputs;
     const names = KUSTOMIZATION_NAMES.filter((name) => tree.entry(posix.join(folder, name)).type !== 'missing');
     const [name] = names;
@@ -93,29 +114,34 @@ export class Plan {
     const reported = findings.length;
     const [document] = this.inputs.addYaml(path);
     if (document && isMap(document)) return [path, document];
-    if (findings.length === reported) report(refusals.notAMap(tree.display(path)));
+    if (findings.length > reported) return undefined;
+    if (!document && mayBeEmpty) return [path, withValue(documentWithoutLines(null, tree.display(path)), {})];
+    report(refusals.notAMap(tree.display(path)));
     return undefined;
   }
 
-  #descend<T>(work: () => T): T {
+  async #descend<T>(work: () => Promise<T>): Promise<T> {
     if (++this.#depth > LIMITS.nesting)
       throw new LimitExceeded(`Kustomizations are nested more than ${LIMITS.nesting} deep.`);
-    const result = work();
+    const result = await work();
     this.#depth--;
     return result;
   }
 
-  #rewrite(document: Document<JsonObject>, references: readonly FileReference[], folder: string): JsonObject {
+  async #rewrite(
+    document: Document<JsonObject>,
+    references: readonly FileReference[],
+    folder: string,
+  ): Promise<JsonObject> {
     const sites = references.map((reference) => ({ ...reference, document, folder }));
     const plugins = sites.filter((site) => site.role === 'plugin');
-    const texts = new Map(
-      sites.filter((site) => site.role !== 'plugin').map((site) => [formatPath(site.path), this.#follow(site)]),
-    );
+    const texts = new Map<string, string>();
+    for (const site of sites) if (site.role !== 'plugin') texts.set(formatPath(site.path), await this.#follow(site));
     const rewritten = {
       ...objectAt(mapScalars(document.value, (scalar, path) => texts.get(formatPath(path)) ?? scalar)),
     };
     for (const field of new Set(plugins.map((site) => String(site.path[0])))) {
-      const settings = this.#pluginSettings(plugins.filter((site) => site.path[0] === field));
+      const settings = await this.#pluginSettings(plugins.filter((site) => site.path[0] === field));
       // An entry that is not text stays, for kustomize to complain about.
       const malformed = listAt(document.value, field).filter((entry) => isObject(entry));
       rewritten[field] = [this.inputs.addGenerated(settings.map(toJson).join('\n---\n'), folder), ...malformed];
@@ -124,7 +150,7 @@ export class Plan {
   }
 
   /** Checks and copies what a reference names, and returns the text to put in its place. */
-  #follow(site: Site): string {
+  async #follow(site: Site): Promise<string> {
     this.inputs.budget.checkDeadline();
     const { role, text, folder } = site;
     const embedded = role === 'patch' || role === 'patch-text' ? this.#embedded(site) : [];
@@ -134,18 +160,18 @@ export class Plan {
     if (embedded.length > 0) return this.inputs.addGenerated(text, folder);
 
     const key = role === 'keyed-data' ? text.slice(0, text.indexOf('=') + 1) : '';
-    const found = this.#find({ ...site, text: text.slice(key.length) }, role === 'resource');
+    const found = await this.#find({ ...site, text: text.slice(key.length) }, role === 'resource');
     if (!found) return text;
-    this.#load(site, found);
+    await this.#load(site, found);
     return key + referenceTo(posix.join(ROOT_COPY, found.type === 'folder' ? found.real : found.path), folder);
   }
 
-  #load(site: Site, found: Found): void {
+  async #load(site: Site, found: Found): Promise<void> {
     const { role } = site;
-    if (found.type === 'folder') this.#descend(() => this.addFolder(found.real, this.#reporter(site)));
+    if (found.type === 'folder') await this.#descend(() => this.addFolder(found.real, this.#reporter(site)));
     else if (role === 'data' || role === 'keyed-data') this.inputs.addData(found.path);
     else if (role === 'env-file') this.#addEnvFile(site, found.path);
-    else if (role === 'resource') this.inputs.addYaml(found.path);
+    else if (role === 'resource') this.#checkObjects(this.inputs.addYaml(found.path));
     else if (role === 'configuration') for (const it of this.inputs.addYaml(found.path)) this.configurations.add(it);
     else this.#addPatches(site, this.inputs.addYaml(found.path));
   }
@@ -164,34 +190,30 @@ export class Plan {
 
   /** A path is YAML too, but only a string. */
   #embedded({ text, document, path }: Site): Document[] {
-    return this.inputs
-      .parseEmbedded(text, () => sourceOf(document, path))
-      .filter(({ value }) => typeof value === 'object');
+    return this.inputs.parseEmbedded(text, document, path).filter(({ value }) => typeof value === 'object');
   }
 
-  #find(site: Site, mayBeFolder: boolean): Found | undefined {
+  async #find(site: Site, mayBeFolder: boolean): Promise<Found | undefined> {
     const { text, folder } = site;
-    const path = posix.join(folder, text);
-    const entry = this.inputs.tree.entry(posix.isAbsolute(text) ? text : path);
-    if (entry.type === 'file') return { ...entry, path };
-    if (entry.type === 'folder' && mayBeFolder && !isRemote(text)) return { ...entry, path };
+    const entry = this.inputs.find(folder, text);
+    if (entry.type === 'file' || (entry.type === 'folder' && mayBeFolder && !isRemote(text))) return entry;
     this.#reporter(site)(isRemote(text) ? refusals.remote(text) : refusals.unusablePath(text, entry));
     return undefined;
   }
 
-  #pluginSettings(sites: readonly Site[]): JsonObject[] {
+  async #pluginSettings(sites: readonly Site[]): Promise<JsonObject[]> {
     const entries = sites.map((site) => ({ site, embedded: this.#embedded(site) }));
     // Kustomize runs the plugins that are written in place before those in files.
-    const inPlace = entries.flatMap(({ site, embedded }) => embedded.map((document) => ({ site, document })));
-    const inFiles = entries.flatMap(({ site, embedded }) =>
-      embedded.length > 0 ? [] : this.#pluginFiles(site).map((document) => ({ site, document })),
-    );
-    return [...inPlace, ...inFiles].flatMap(({ site, document }): JsonObject[] => {
+    const plugins = entries.flatMap(({ site, embedded }) => embedded.map((document) => ({ site, document })));
+    for (const { site } of entries.filter(({ embedded }) => embedded.length === 0))
+      for (const document of await this.#pluginFiles(site)) plugins.push({ site, document });
+    const settings: JsonObject[] = [];
+    for (const { site, document } of plugins) {
       const references = isMap(document) ? referencesOfPlugin(document.value) : undefined;
-      if (references && isMap(document)) return [this.#rewrite(document, references, site.folder)];
-      this.#report(document, [], refusals.externalPlugin(document.value));
-      return [];
-    });
+      if (references && isMap(document)) settings.push(await this.#rewrite(document, references, site.folder));
+      else this.inputs.report(document, [], refusals.externalPlugin(document.value));
+    }
+    return settings;
   }
 
   #pluginsIn(path: string): readonly Document[] {
@@ -200,16 +222,20 @@ export class Plan {
     return documents;
   }
 
-  #pluginFiles(site: Site): readonly Document[] {
-    const found = this.#find(site, true);
+  async #pluginFiles(site: Site): Promise<readonly Document[]> {
+    const found = await this.#find(site, true);
     // A folder can list another many times over, at every level.
     this.inputs.budget.spend('documents');
     if (found?.type !== 'folder') return found ? this.#pluginsIn(found.path) : [];
-    const [, document] = this.#kustomizationIn(found.real, this.#reporter(site)) ?? [];
+    const [, document] = this.kustomizationIn(found.real, this.#reporter(site)) ?? [];
     if (!document) return [];
     const transforming = Object.keys(document.value).find((key) => !PLUGIN_FOLDER_FIELDS.includes(foldCase(key)));
-    if (transforming !== undefined) this.#report(document, [transforming], refusals.transformedPlugins());
+    if (transforming !== undefined) this.inputs.report(document, [transforming], refusals.transformedPlugins());
     const listed = referencesOfKustomization(document.value).filter(({ role }) => role === 'resource');
-    return this.#descend(() => listed.flatMap((it) => this.#pluginFiles({ ...it, document, folder: found.real })));
+    return this.#descend(async () => {
+      const files: (readonly Document[])[] = [];
+      for (const it of listed) files.push(await this.#pluginFiles({ ...it, document, folder: found.real }));
+      return files.flat();
+    });
   }
 }

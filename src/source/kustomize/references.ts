@@ -1,3 +1,4 @@
+import { once } from '../../api/kind.ts';
 import { isList, isObject, type Json, type JsonObject, type Path } from '../../kube/json.ts';
 
 /** What kustomize makes of an entry. */
@@ -56,7 +57,7 @@ const KUSTOMIZATION: Fields = {
 
 /** The fields that load nothing. Any other is refused, since a later kustomize might fetch or run what it names. */
 const INERT =
-  'apiVersion kind metadata namePrefix nameSuffix namespace commonLabels labels commonAnnotations images imageTags replicas vars sortOptions generatorOptions buildMetadata helmGlobals';
+  'apiVersion kind metadata namePrefix nameSuffix namespace commonLabels labels commonAnnotations images imageTags replicas vars sortOptions generatorOptions buildMetadata helmGlobals helmCharts helmChartInflationGenerator';
 
 /** The plugins compiled into kustomize that run no other program. */
 const BUILT_IN: Readonly<Record<string, Fields>> = {
@@ -118,9 +119,10 @@ export function referencesOfPlugin(plugin: JsonObject): FileReference[] | undefi
   return fields ? referencesIn(plugin, fields) : undefined;
 }
 
-export function knownFields(): string[] {
-  return [...new Set(Object.keys(KUSTOMIZATION).map((field) => field.replace(/\..*/, ''))), ...INERT.split(' ')];
-}
+export const knownFields = once((): readonly string[] => [
+  ...new Set(Object.keys(KUSTOMIZATION).map((field) => field.replace(/\..*/, ''))),
+  ...INERT.split(' '),
+]);
 
 /** What kustomize would take for a URL or a Git repository. */
 export function isRemote(text: string): boolean {

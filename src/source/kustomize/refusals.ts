@@ -1,4 +1,4 @@
-import { type Json, stringAt } from '../../kube/json.ts';
+import { isObject, type Json, scalarText, stringAt, valueAt } from '../../kube/json.ts';
 import type { Problem } from '../../report/finding.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
 import type { Entry } from '../tree.ts';
@@ -46,19 +46,38 @@ export function encryptedEnvFile(text: string): Problem {
   };
 }
 
-export function refusedField(key: string): Problem | undefined {
-  const folded = foldCase(key);
+export function needsHelm(key: string): Problem {
+  const remedy = 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -';
+  return { rule: 'input.unsupported', message: `${key} needs Helm, which presync does not run.`, remedy };
+}
+
+export function unknownField(key: string): Problem | undefined {
   const known = knownFields();
-  if (known.some((field) => foldCase(field) === folded)) return undefined;
-  if (folded.startsWith('HELMCHART')) {
-    const remedy = 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -';
-    return { rule: 'input.unsupported', message: `${key} needs Helm, which presync does not run.`, remedy };
-  }
+  if (known.some((field) => foldCase(field) === foldCase(key))) return undefined;
   const meant = closestWord(key, known);
   return {
     rule: 'input.invalid',
     message: `A kustomization has no field ${quoteValue(key)}.`,
     remedy: meant ? `Did you mean ${meant}?` : 'Remove it.',
+  };
+}
+
+/** Kustomize's own error for this names no line, and prints the document. */
+export function notAnObject(value: Json, isFlux: boolean): Problem | undefined {
+  const kind = stringAt(value, 'kind');
+  const isEmpty = isObject(value) && Object.keys(value).length === 0;
+  if (isEmpty || kind?.endsWith('List') || (kind && scalarText(valueAt(value, 'metadata', 'name')))) return undefined;
+  if (kind) {
+    const message = `This ${quoteValue(kind)} has no name, and kustomize needs one${valueAt(value, 'metadata', 'generateName') ? ' even beside generateName' : ''}.`;
+    return { rule: 'input.invalid', message, remedy: 'Set metadata.name.' };
+  }
+  const elsewhere = isFlux
+    ? ' Where a folder has no kustomization, Flux reads every YAML file that .sourceignore does not name.'
+    : '';
+  return {
+    rule: 'input.invalid',
+    message: 'This document is no Kubernetes object, as it has no kind, and kustomize fails on it.',
+    remedy: `Complete it, or keep the file out of the resources.${elsewhere}`,
   };
 }
 

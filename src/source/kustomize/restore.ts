@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { once } from '../../api/kind.ts';
 import { type Json, type JsonObject, listAt, objectAt, stringAt } from '../../kube/json.ts';
-import { type Document, sourceOf, subDocument, withValue } from '../document.ts';
+import { type Document, subDocument, withValue } from '../document.ts';
 import { withoutExcerpt } from '../excerpt.ts';
 import { mapScalars } from '../map-scalars.ts';
 import type { Kustomization, Plan } from './plan.ts';
@@ -62,18 +62,19 @@ function namesake(candidates: readonly Written[], object: JsonObject): Document 
 }
 
 interface SourceFile {
-  readonly path: string;
+  readonly home: Document['home'];
   readonly written: () => readonly Written[];
 }
 
 function sourceFileOf(annotation: string, { inputs }: Plan, top: Kustomization): SourceFile {
-  const [origin] = inputs.parseEmbedded(annotation, () => sourceOf(top.document));
+  const [origin] = inputs.parseEmbedded(annotation, top.document, []);
   const named = posix.join(
     top.folder,
     stringAt(origin?.value, 'path') ?? stringAt(origin?.value, 'configuredIn') ?? '',
   );
   const path = inputs.documents.has(named) ? named : top.path;
-  return { path, written: once(() => (inputs.documents.get(path) ?? []).flatMap(withItems).flatMap(writtenIn)) };
+  const documents = inputs.documents.get(path) ?? [];
+  return { home: documents[0]?.home, written: once(() => documents.flatMap(withItems).flatMap(writtenIn)) };
 }
 
 function restored(printed: Document<JsonObject>, home: Document['home'], provenance: () => Provenance): Document {
@@ -108,7 +109,6 @@ export function restoreOrigins(printed: readonly Document[], plan: Plan, top: Ku
       patches: plan.patches,
       kustomizations,
     }));
-    const home = { tree: plan.inputs.tree, path: file.path };
-    return restored(withValue(document, keepsOrigin ? object : withoutOrigin(object)), home, provenance);
+    return restored(withValue(document, keepsOrigin ? object : withoutOrigin(object)), file.home, provenance);
   });
 }

@@ -79,6 +79,13 @@ function placesInKustomization(document: Document, path: Path, value: Json | und
     namespace: () => (stringAt(document.value, 'namespace') === value ? [['namespace']] : []),
   };
   const field = String(path.at(-1));
+  const pairs: Path[] = [
+    ['commonLabels', field],
+    ['commonAnnotations', field],
+    ...entries('labels', () => true).map((entry) => [...entry, 'pairs', field]),
+  ];
+  const pair = pairs.find((it) => valueAt(document.value, ...it) === value);
+  if (pair) return [{ document, path: pair }];
   return (Object.hasOwn(setters, field) ? (setters[field]?.() ?? []) : []).map((found) => ({ document, path: found }));
 }
 
@@ -121,5 +128,5 @@ export function locateBuilt(printed: Document, path: Path, provenance: Provenanc
     value === undefined ? [] : provenance.kustomizations.flatMap((it) => placesInKustomization(it, path, value));
   const nearest = setter ?? align(built, path, { document: provenance.base, path: [] });
   const scalar = typeof value === 'object' || value === undefined ? undefined : printed.locate(path).scalar;
-  return { source: nearest.document.locate(nearest.path).source, scalar };
+  return { ...nearest.document.locate(nearest.path), key: undefined, scalar };
 }
