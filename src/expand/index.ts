@@ -1,4 +1,4 @@
-import { KATALOG_KINDS } from '../api/katalog.ts';
+import { KATALOG_KINDS, katalogRoleOf } from '../api/katalog.ts';
 import { CONSUMED_KINDS, SOURCE_KINDS } from '../api/kinds.ts';
 import { APPLICATION_PERSONA } from '../api/persona.ts';
 import { groupOf, isKind } from '../kube/object.ts';
@@ -39,9 +39,24 @@ const refuseOwnGroup: Expander = (manifest) => {
   return { resources: [], findings: [findingIn(manifest, ['kind'], { rule: 'input.invalid', message, remedy })] };
 };
 
+/** Only Inrun's kinds get this far. Whoever runs that operator needs them in the output. */
+const leaveToOperator: Expander = (manifest) => {
+  const { kind } = manifest.value;
+  const role = katalogRoleOf(manifest.value);
+  if (!role) return undefined;
+  const resource = plainResource(manifest);
+  const finding = findingAt(resource, ['kind'], {
+    rule: 'katalog.not-expanded',
+    message: `This ${kind} is emitted as it is, for the Inrun operator. In an app, presync expands nothing with it.`,
+    remedy: `To have it read as a ${role}, move it to .presync/ or to platform policy. If you run that operator, turn this rule off.`,
+  });
+  return { resources: [resource], findings: [finding] };
+};
+
 const BUILT_IN: readonly Expander[] = [
   refuseNearMiss,
   refuseOwnGroup,
+  leaveToOperator,
   expandApplication,
   expandIdentity,
   expandGiantSwarmApp,

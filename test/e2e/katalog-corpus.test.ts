@@ -12,8 +12,8 @@ import { repo } from '../support/repo.ts';
 const folder = join(corpus ?? '', 'katalog');
 const examples = corpus ? readdirSync(folder).filter((name) => !name.endsWith('.md')) : [];
 
-/** Files that are alternatives to the example's resource, or that show how an operator would import it. */
-const ASIDE = /(?:komposer|cr-invalid|cr-free)\.yaml$/;
+/** Files that are alternatives to the example's resource. */
+const ASIDE = /(?:cr-invalid|cr-free)\.yaml$/;
 
 const supplying = (kind, name, namespace, fields) => (scratch) =>
   scratch.write({

@@ -7,6 +7,19 @@ const container = { image: 'web:1', env: [{ name: 'MODE', value: 'fast' }], port
 const input = {
   ...data,
   cron: { minute: '*/5', hour: 2 },
+  served: {
+    metadata: {
+      annotations: { count: '3', 'inrun.dev/serve-target': 'site', 'orkestra.orkspace.io/serve-alias': 'public' },
+    },
+    spec: {
+      minReplicas: 2,
+      ingressClassName: 'nginx',
+      rules: [{ host: 'a.io' }, {}, { host: 'b.io' }],
+      tls: [{ hosts: ['a.io', 'b.io'] }],
+      accessModes: ['ReadWriteOnce'],
+      resources: { requests: { storage: '1Gi' } },
+    },
+  },
   object: {
     metadata: { name: 'blog', namespace: 'shop', labels: { tier: 'web' }, annotations: { note: 'hi' } },
     spec: { resources: { requests: { cpu: '1' } }, template: { spec: { containers: [container] } } },
@@ -45,6 +58,32 @@ getLabel .object "tier" => web; getAnnotation .object "note" => hi; (meta .objec
 labels .object => map[tier:web]; annotations .x => map[]; name .object => blog; namespace .object => shop
 resourceName .object => blog; resourceNamespace .object => shop; resourceCPU .object => 1; resourceMemory .object | len => 0
 containerImage .object 0 => web:1; containerEnv .object 0 "MODE" => fast; containerPort .object 0 80 => true
+hasLabel .object "tier" => true; hasAnnotation .object "x" => false; getLabelInt .object "tier" => 0
+getAnnotationInt .served "count" => 3; labelMatches .object "tier" "web" => true; labelMatches .object "tier" => false
+getServeTarget .served => site; hasServeTarget .served => true; getServeAlias .served => public; hasServeAlias .object => false
+getServeSource .served | len => 0; hasServeSource .served => false; isDirectApply .served => false; isDirectApply .object => true
+desiredReplicas .object => 1; hpaMinReplicas .served => 2; hpaMaxReplicas .served => 0; ingressClassName .served => nginx
+ingressRules .served => a.io, b.io; ingressTLSHosts .served => a.io, b.io; pvcAccessModes .served => ReadWriteOnce
+pvcCapacity .served => 1Gi; pvcStorageClass .served | len => 0; inCluster => true
+concat "*." .s .n => *.web3; lookup .s "db" "one" "web" "two" "web" "three" => two; lookup "a" "a" | len => 0
+isEmpty .x => true; isEmpty .blank => true; isEmpty .z => false; subtractQuantity "1Gi" "512Mi" => 512Mi
+subtractQuantity "100m" "200m" => -100m; domainHost " https://acme.example.com:8080/ " => acme.example.com:8080
+domainHost .n | len => 0; domainBare "https://www.acme.com/" => acme.com
+repoSlug "git@github.com:myorg/Payments_API.git" => payments-api; repoName "myorg/payments.git" => payments
+repoOrg "git@github.com:myorg/payments.git" => myorg; repoHost "https://github.com/myorg/payments/" => github.com
+repoSSHToHTTPS "git@github.com:a/b.git" => https://github.com/a/b; repoHTTPSToSSH "https://github.com/a/b" => git@github.com:a/b.git
+gitShortCommit "a3f5c2b9d1" => a3f5c2b; gitIsCommit "a3f5c2" => false; gitDefaultBranch .x => main; gitChanged "True" => true
+gitRefShort "refs/tags/v1" => v1; gitRefShort "refs/pull/42/merge" => 42; gitRefShort "a/b" => a/b
+dockerRegistry "localhost:5000/a/b:1" => localhost:5000; dockerRegistry "a/b:1" | len => 0; dockerRepo "ghcr.io/a/b:1" => a/b
+dockerName "ghcr.io/a/b@sha256:1" => b; dockerTag "r.io:5000/b" => latest; dockerNoTag "r.io:5000/b:1@sha256:1" => r.io:5000/b
+dockerWithTag "a/b:1" 2 => a/b:2; dockerWithDigest "b:1@sha256:1" "sha256:2" => b:1@sha256:2; dockerHasDigest "" => false
+dockerCommitTag "r.io/" "/a/b" "a3f5c2b9d1" => r.io/a/b:a3f5c2b; dockerBuildSucceeded .x => false
+isDNS1123Subdomain "My_App" => false; isValidLabelKey "a.io/tier" => true; isValidAnnotationKey "bad key" => false
+isValidLabelValue "" => true; isValidEmail "team@myorg.io" => true; isValidEmail "Team <team@myorg.io>" => false
+isValidURL "https://example.com/a" => true; isValidURL "ftp://example.com" => false; isValidJSON "null" => true
+isValidGitRepository "git@github.com:a/b.git" => true; isValidGitRepository "not a repo" => false; isValidJSON "{no" => false
+isValidImageRef "registry.io:5000/team/app:latest" => true; isValidImageRef "MyOrg/App" => false; isValidImageRef "" => false
+isValidPort 8080 => true; isValidPort "70000" => false
 cronExpr 0 .n .x "" 1 => 0 3 * * 1; cronFromMap .cron => */5 2 * * *; cronFromAny "@daily" => 0 0 * * *
 cronNormalize " 1  2 * * * " => 1 2 * * *; (cronToMap "@weekly").dayOfWeek => 0; cronValid "* *" => false
 cronDescribe "0 2 * * 1" => At 02:00 on Mondays; cronDescribe "*/5 * * * *" => Every 5 minutes; cronField "1 2 3 4 5" 2 => 3
@@ -88,6 +127,9 @@ test.each([
   expect(attempt(`{{ ${expression} }}`)).toMatchObject({ message });
 });
 
-test.each(['randomHex 4', 'timeSince .s', 'allReplicasReady .m', 'podNames .m'])('%s needs the operator', (call) => {
-  expect(attempt(`{{ ${call} }}`).kind).toBe('runtime');
-});
+test.each(['randomHex 4', 'uuidv4', 'cronJobLastJobName .m', 'timeSince .s', 'allReplicasReady .m', 'podNames .m'])(
+  '%s needs the operator',
+  (call) => {
+    expect(attempt(`{{ ${call} }}`).kind).toBe('runtime');
+  },
+);

@@ -135,9 +135,8 @@ describe('mistakes in a Katalog', () => {
     expect((await checkApp(configMap('other'), policy)).findings).toEqual([]);
   });
 
-  test("a Komposer is refused, and Orkestra's test files are left out", async () => {
+  test("Orkestra's test files are left out", async () => {
     const of = (kind) => ({ ...motif('a', { spec: { any: 'thing' } }), kind });
-    expect((await checkApp([of('Komposer'), configMap('c')])).errors).toEqual(['input.unsupported']);
     expect(await checkApp([of('Simulate'), of('E2E'), configMap('c')])).toMatchObject({
       findings: [],
       kinds: ['ConfigMap'],

@@ -11,6 +11,7 @@ export function katalog(entry, { imports, ...root } = {}) {
 }
 
 export const motif = (name, rest = {}) => orkestra('Motif', name, rest);
+export const komposer = (imports, crds) => orkestra('Komposer', 'all', { imports, spec: { crds } });
 export const site = (spec = {}, metadata = {}) => object('example.com/v1', 'Site', 'blog', { spec, metadata });
 export const onCreate = (lists, rest = {}) => ({ operatorBox: { onCreate: lists }, ...rest });
 export const showing = (data, rest = {}) => ({ configMaps: [{ name: 'shown', data, ...rest }] });

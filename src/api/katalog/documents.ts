@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { exactlyOneOf } from '../container.ts';
 import { glob } from '../fields.ts';
+import type { KatalogRole } from '../katalog.ts';
 import { once } from '../kind.ts';
 import { guard, mutationRule, validationRule, valueType } from './conditions.ts';
 import { PROFILE_CLASSES, profileSchema } from './profiles.ts';
@@ -19,7 +21,7 @@ export const OPERATOR_WORK = [
   'cleanup',
 ];
 
-export type BlockName = 'Katalog' | 'Motif' | 'profiles' | 'notes' | 'validation' | 'mutation' | 'reconcile';
+export type BlockName = KatalogRole | 'profiles' | 'notes' | 'validation' | 'mutation' | 'reconcile';
 
 const include = text.optional();
 const tuning = unchecked('workers', 'resync', 'queue');
@@ -38,15 +40,45 @@ const namespaceLimits = {
 };
 const envelope = { apiVersion: z.string(), kind: z.string(), metadata: z.looseObject({ name: required }) };
 
+const inputValue = z.union([text, z.array(z.unknown()), z.record(z.string(), z.unknown())]);
+
 const imports = z
   .array(
-    z.strictObject({
-      motif: required,
-      with: z.record(z.string(), text).optional(),
-      ...unchecked('version', 'oci', 'auth'),
-    }),
+    z
+      .strictObject({
+        motif: required.optional(),
+        // Inrun's name for it.
+        module: required.optional(),
+        with: z.record(z.string(), inputValue).optional(),
+        ...unchecked('version', 'oci', 'auth'),
+      })
+      .refine(...exactlyOneOf('motif', 'module')),
   )
   .optional();
+
+const registryKatalogs = z.record(z.string(), z.looseObject({ version: text.optional() })).optional();
+
+const katalogImports = z.strictObject({
+  files: z.array(z.union([required, z.strictObject({ url: required, ...unchecked('auth') })])).optional(),
+  registry: z
+    .array(
+      z.union([
+        required,
+        z.strictObject({
+          url: text.optional(),
+          version: text.optional(),
+          katalog: registryKatalogs,
+          catalog: registryKatalogs,
+          blueprint: registryKatalogs,
+          useKomposer: flag,
+          useStack: flag,
+          ...unchecked('oci', 'auth'),
+        }),
+      ]),
+    )
+    .optional(),
+  helm: z.array(z.unknown()).optional(),
+});
 
 const noteList = z.array(
   z.strictObject({
@@ -82,7 +114,7 @@ const inputs = z.array(
     description: text.optional(),
     required: flag,
     type: text.optional(),
-    default: text.optional(),
+    default: inputValue.optional(),
   }),
 );
 
@@ -108,6 +140,7 @@ function crdEntry(hook: z.ZodType, reconcile: z.ZodType): z.ZodType {
     labelSelector: textMap,
     fieldSelector: textMap,
     labels: textMap,
+    annotations: textMap,
     dependsOn: z.union([z.array(text), z.record(z.string(), z.unknown())]).optional(),
     imports,
     normalize: normalize.optional(),
@@ -132,7 +165,7 @@ function crdEntry(hook: z.ZodType, reconcile: z.ZodType): z.ZodType {
     ...tuning,
     ...lifecycle,
     ...unchecked('description', 'mode', 'crFiles', 'setup', 'enrich', 'enrichAll', 'conversion', 'webhooks', 'serve'),
-    ...unchecked('endpoints', 'crossAccess', 'forceConflict'),
+    ...unchecked('endpoints', 'crossAccess', 'forceConflict', 'migrate'),
   });
 }
 
@@ -167,18 +200,20 @@ function blocks(detailed: boolean): Readonly<Record<BlockName, z.ZodType>> {
     notes: notes.optional(),
     ...unchecked('lifecycle', 'anchors'),
   };
+  const spec = z.strictObject({
+    imports,
+    crds: z.record(z.string(), crdEntry(hook, reconcile)),
+    ...unchecked('finalizers'),
+  });
   const Katalog = z.strictObject({
     ...shared,
-    spec: z.strictObject({
-      imports,
-      crds: z.record(z.string(), crdEntry(hook, reconcile)),
-      ...unchecked('finalizers'),
-    }),
+    spec,
     security: z
       .looseObject({ namespaceProtection: z.looseObject({ enabled: flag, ...namespaceLimits }).optional() })
       .optional(),
     ...unchecked('gateway', 'notification', 'providers', 'publish', 'policy', 'crossAccess'),
   });
+  const Komposer = Katalog.extend({ imports: katalogImports.optional(), spec: spec.partial().optional() });
   const resources = z.strictObject({ ...lists, onCreate: hook.optional(), onReconcile: hook.optional() });
   const Motif = z.strictObject({
     ...shared,
@@ -187,7 +222,7 @@ function blocks(detailed: boolean): Readonly<Record<BlockName, z.ZodType>> {
     admission,
     ...unchecked('status'),
   });
-  return { Katalog, Motif, profiles, notes, validation, mutation, reconcile };
+  return { Katalog, Motif, Komposer, profiles, notes, validation, mutation, reconcile };
 }
 
 /** Leaves entries and profiles unchecked: their fields may be templates, so each is checked on its own. */

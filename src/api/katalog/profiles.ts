@@ -12,6 +12,7 @@ import {
   required,
   textMap,
   texts,
+  word,
 } from './scalars.ts';
 
 const peers = z
@@ -39,7 +40,11 @@ const scalingRules = z
 
 export const scaling = { scaleUp: scalingRules, scaleDown: scalingRules };
 
-const identity = { runAsNonRoot: flag, runAsUser: count, runAsGroup: count };
+const seccompProfile = z
+  .strictObject({ type: oneOf('RuntimeDefault', 'Localhost', 'Unconfined'), localhostProfile: word })
+  .optional();
+
+const security = { runAsNonRoot: flag, runAsUser: count, runAsGroup: count, seccompProfile };
 
 /** The fields that a profile of each class can set. An entry may set the same ones itself. */
 export const PROFILE_FIELDS = {
@@ -81,12 +86,12 @@ export const PROFILE_FIELDS = {
     timeoutSeconds: count,
   },
   containerSecurity: {
-    ...identity,
+    ...security,
     allowPrivilegeEscalation: flag,
     readOnlyRootFilesystem: flag,
     capabilities: z.strictObject({ add: texts, drop: texts }).optional(),
   },
-  podSecurity: { ...identity, fsGroup: count },
+  podSecurity: { ...security, fsGroup: count },
 };
 
 export type ProfileClass = keyof typeof PROFILE_FIELDS;

@@ -19,6 +19,7 @@ import {
   unchecked,
   word,
 } from './scalars.ts';
+import { SCHEDULING_FIELDS } from './scheduling.ts';
 
 /** What decides whether and how often an entry is rendered, rather than what it holds. */
 export const CONTROL_FIELDS = { ...guard, forEach, ...unchecked('reconcile', 'sleep', 'forceConflict') };
@@ -30,6 +31,22 @@ const named = z.strictObject({ name: required }).optional();
 const keyReference = z.strictObject({ name: required, key: required, optional: flag }).optional();
 const envSources = z
   .array(z.strictObject({ name: required, prefix: word, suffix: word, optional: flag, keys: texts }))
+  .optional();
+
+const variable = z.strictObject({
+  value: text.optional(),
+  valueFrom: z
+    .strictObject({
+      secretKeyRef: keyReference,
+      configMapKeyRef: keyReference,
+      fieldRef: z.strictObject({ fieldPath: required, apiVersion: word }).optional(),
+      resourceFieldRef: z.strictObject({ resource: required, divisor: optional(quantity) }).optional(),
+    })
+    .optional(),
+});
+
+const env = z
+  .union([z.array(variable.extend({ name: required })), z.record(z.string(), z.union([text, variable]))])
   .optional();
 
 const probe = z
@@ -59,15 +76,7 @@ const pod = z.strictObject({
   workingDirectory: word,
   port: optional(integer(0, 65_535)),
   protocol,
-  env: z
-    .array(
-      z.strictObject({
-        name: required,
-        value: text.optional(),
-        valueFrom: z.strictObject({ secretKeyRef: keyReference, configMapKeyRef: keyReference }).optional(),
-      }),
-    )
-    .optional(),
+  env,
   envFrom: z.strictObject({ secretRef: envSources, configMapRef: envSources }).optional(),
   resources: z.strictObject({ profile: word, ...PROFILE_FIELDS.resources }).optional(),
   probes: z.strictObject({ startup: probe, liveness: probe, readiness: probe }).optional(),
@@ -79,10 +88,10 @@ const pod = z.strictObject({
     .optional(),
   serviceAccountName: word,
   imagePullSecrets: z.array(z.union([text, z.strictObject({ name: text }).transform(({ name }) => name)])).optional(),
-  nodeSelector: textMap,
+  ...SCHEDULING_FIELDS,
 });
 
-const replicaSet = pod.extend({ replicas: count, ...unchecked('autoscale') });
+const replicaSet = pod.extend({ replicas: count, selector: textMap, ...unchecked('autoscale') });
 const deployment = replicaSet.extend({
   rollingUpdate: z.strictObject({ profile: word, ...PROFILE_FIELDS.rollingUpdate }).optional(),
 });

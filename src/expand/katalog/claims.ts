@@ -1,9 +1,9 @@
-import { isList, objectAt, scalarText, stringAt, valueAt } from '../../kube/json.ts';
+import { isList, jsonEquals, objectAt, scalarText, stringAt, valueAt } from '../../kube/json.ts';
 import { type KubeObject, kindKey } from '../../kube/object.ts';
 import { appliesTo } from '../../policy/object.ts';
 import type { Finding } from '../../report/finding.ts';
 import type { Definition } from './model.ts';
-import { describePlace, findingAbout, keyOf, type Part, partsIn, placeOf, textIn } from './part.ts';
+import { describePlace, findingAbout, keyOf, overridden, type Part, partsIn, placeOf, textIn } from './part.ts';
 import type { Registered } from './registry.ts';
 
 /** A Katalog's say over a kind. */
@@ -17,13 +17,28 @@ export interface Claims {
   readonly findings: readonly Finding[];
 }
 
-function ignored({ definition }: Claim, winner: Claim): Finding {
-  return findingAbout(definition.part, {
-    rule: 'policy.ignored',
-    message: `This entry is ignored: ${kindKey(definition.type)} is expanded by the ${winner.registered.source.layer} policy's Katalog at ${describePlace(winner.definition.part)}.`,
-    remedy: 'Remove it, or give it a kind of your own.',
-    related: placeOf(winner.definition.part),
-  });
+/** Where the Katalog or the Komposer of a claim has its say. */
+export function declarationOf({ definition }: Claim): Part {
+  return definition.entryLayers.at(-1) ?? definition.part;
+}
+
+function ignored(claim: Claim, winner: Claim): Finding[] {
+  const declaration = declarationOf(claim);
+  // Importing an entry of an earlier layer without overriding it loses nothing.
+  if (declaration.value === undefined && repeats(claim, winner)) return [];
+  return [
+    findingAbout(declaration, {
+      rule: 'policy.ignored',
+      message: `This entry is ignored: ${kindKey(claim.definition.type)} is expanded by the ${winner.registered.source.layer} policy's Katalog at ${describePlace(winner.definition.part)}.`,
+      remedy: 'Remove it, or give it a kind of your own.',
+      related: placeOf(winner.definition.part),
+    }),
+  ];
+}
+
+/** Whether a Komposer's claim is an import of the other's entry. */
+function repeats({ definition }: Claim, other: Claim): boolean {
+  return definition.entryLayers.length > 1 && jsonEquals(definition.part.value, other.definition.part.value);
 }
 
 /** A custom kind belongs to the first layer that declares it, so a team cannot replace the platform's Katalog. */
@@ -34,30 +49,35 @@ export function claimsOf(all: readonly Registered[]): Claims {
     for (const definition of registered.katalog?.definitions ?? []) {
       const claims = byKind.get(kindKey(definition.type)) ?? [];
       byKind.set(kindKey(definition.type), claims);
-      const [first] = claims;
-      if (!first || definition.type.builtIn || first.registered.source.layer === registered.source.layer)
-        claims.push({ registered, definition });
-      else findings.push(ignored({ registered, definition }, first));
+      const claim = { registered, definition };
+      const earlier = claims.filter((other) => other.registered.source.layer !== registered.source.layer);
+      const winner = definition.type.builtIn ? earlier.find((other) => repeats(claim, other)) : earlier[0];
+      if (winner) findings.push(...ignored(claim, winner));
+      else claims.push(claim);
     }
   }
   return { byKind, findings };
 }
 
-function pairsOf(entry: Part, key: string): [key: string, value: string][] {
-  const isPairs = isList(valueAt(entry.value, key));
-  return partsIn(entry, key).map((pair) =>
-    isPairs ? [textIn(pair, 'key'), textIn(pair, 'value')] : [keyOf(pair), textIn(pair)],
+function pairsOf(selector: Part | undefined): [key: string, value: string][] {
+  if (!selector) return [];
+  return partsIn(selector).map((pair) =>
+    isList(selector.value) ? [textIn(pair, 'key'), textIn(pair, 'value')] : [keyOf(pair), textIn(pair)],
   );
 }
 
 /** Whether the operator would watch `object`, which is in the namespace that it would have in a cluster. */
-export function covers({ registered, definition: { part } }: Claim, object: KubeObject, destination: string): boolean {
+export function covers({ registered, definition }: Claim, object: KubeObject, destination: string): boolean {
   const { namespace } = object.metadata;
   const labels = objectAt(object.metadata, 'labels');
+  const setting = (key: string): Part | undefined => overridden(definition.entryLayers, key);
   return (
     appliesTo(registered.source, namespace ?? destination) &&
-    (namespace === undefined || [namespace, ''].includes(textIn(part, 'namespace'))) &&
-    pairsOf(part, 'labelSelector').every(([key, value]) => stringAt(labels, key) === value) &&
-    pairsOf(part, 'fieldSelector').every(([path, value]) => scalarText(valueAt(object, ...path.split('.'))) === value)
+    !registered.komposers?.some((komposer) => appliesTo(komposer, namespace ?? destination)) &&
+    (namespace === undefined || [namespace, ''].includes(scalarText(setting('namespace')?.value))) &&
+    pairsOf(setting('labelSelector')).every(([key, value]) => stringAt(labels, key) === value) &&
+    pairsOf(setting('fieldSelector')).every(
+      ([path, value]) => scalarText(valueAt(object, ...path.split('.'))) === value,
+    )
   );
 }

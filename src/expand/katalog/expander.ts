@@ -6,7 +6,7 @@ import { findingIn, type Manifest, sourceOf } from '../../source/document.ts';
 import { type KnownKind, nearMiss } from '../../source/near-miss.ts';
 import { plainResource, type Resource } from '../../source/resource.ts';
 import type { ExpandContext, Expansion } from '../expander.ts';
-import { type Claim, type Claims, covers } from './claims.ts';
+import { type Claim, type Claims, covers, declarationOf } from './claims.ts';
 import { isBuiltInGroup } from './load/resource-type.ts';
 import { describePlace, placeOf } from './part.ts';
 import { distinct, isError, type Registered } from './registry.ts';
@@ -111,13 +111,13 @@ export class KatalogExpander {
       });
     }
     if (second) {
-      const message = `Two Katalog entries expand this ${kind}: ${describePlace(first.definition.part)} and ${describePlace(second.definition.part)}.`;
+      const message = `Two Katalog entries expand this ${kind}: ${describePlace(declarationOf(first))} and ${describePlace(declarationOf(second))}.`;
       const remedy = 'Remove one, or tell them apart with labelSelector or presync.dev/for-namespaces.';
       return refusal(manifest, 'kind', {
         rule: 'katalog.invalid',
         message,
         remedy,
-        related: placeOf(second.definition.part),
+        related: placeOf(declarationOf(second)),
       });
     }
     if (!isSopsEncrypted(manifest.value)) return undefined;

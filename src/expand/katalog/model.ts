@@ -11,6 +11,8 @@ export interface Input {
   readonly type: string;
   /** The import's `with` value, or else the Motif's default. */
   readonly binding: Part;
+  /** The Motif's default, where a `with` template may give nothing. */
+  readonly fallback?: Part;
 }
 
 /** The inputs of one import of a Motif. */
@@ -50,14 +52,18 @@ export interface ResourceType extends GroupKind {
 
 /** One member of `spec.crds`. */
 export interface Definition extends Recipe {
+  /** The entry that first defines it. */
   readonly part: Part;
+  /** That entry, and then the place where a Komposer overrides it or could. */
+  readonly entryLayers: readonly Part[];
   readonly type: ResourceType;
   readonly library: Library;
   readonly normalizers: readonly Part[];
   readonly validatesFirst: boolean;
   readonly gates: readonly Part[];
-  readonly allowedNamespaces?: Part;
-  readonly restrictedNamespaces?: Part;
+  /** Lists of globs, which add up. */
+  readonly allowedNamespaces: readonly Part[];
+  readonly restrictedNamespaces: readonly Part[];
 }
 
 export type Profiles = ReadonlyMap<ProfileClass, ReadonlyMap<string, Part>>;
@@ -71,10 +77,13 @@ export interface Library {
   readonly templates: Map<string, Template>;
 }
 
+/** A Katalog, or the one that a Komposer puts together. */
 export interface Katalog {
   readonly manifest: Manifest;
   readonly definitions: readonly Definition[];
   readonly library: Library;
   /** The Motifs that it imports. */
   readonly motifs: readonly Part[];
+  /** The Katalogs that a Komposer imports. */
+  readonly gathered: readonly Part[];
 }

@@ -41,6 +41,11 @@ export function partsIn(part: Part, ...steps: Path): Part[] {
   return isObject(value) ? Object.keys(value).map((key) => partAt(part, ...steps, key)) : [];
 }
 
+/** A key of the last layer that has it. */
+export function overridden(layers: readonly Part[], key: string): Part | undefined {
+  return layers.map((layer) => partAt(layer, key)).findLast(({ value }) => value !== undefined);
+}
+
 export function keyOf(part: Part): string {
   return String(part.path.at(-1));
 }

@@ -19,7 +19,9 @@ export interface ProfileSlot {
 }
 
 function slot(profileClass: ProfileClass, target: Path, changes: Partial<ProfileSlot> = {}): ProfileSlot {
-  const exclusive = Object.keys(PROFILE_FIELDS[profileClass]).map((key) => [...target, key]);
+  // No built-in profile has a seccompProfile, and giving them one would restart pods.
+  const keys = Object.keys(PROFILE_FIELDS[profileClass]).filter((key) => key !== 'seccompProfile');
+  const exclusive = keys.map((key) => [...target, key]);
   return { profileClass, reference: [...target, 'profile'], target, exclusive, ...changes };
 }
 

@@ -1,18 +1,18 @@
 import { LIST_NAMES } from '../../api/katalog/resources.ts';
-import { KATALOG, KATALOG_KINDS, KOMPOSER, MOTIF } from '../../api/katalog.ts';
+import { KATALOG_KINDS, type KatalogRole, katalogRoleOf } from '../../api/katalog.ts';
 import { stringAt } from '../../kube/json.ts';
 import { CRD } from '../../kube/kinds.ts';
-import { type GroupKind, isKind, kindKey, nameOf } from '../../kube/object.ts';
+import { isKind, kindKey, nameOf } from '../../kube/object.ts';
 import type { Finding } from '../../report/finding.ts';
 import type { Budget } from '../../source/budget.ts';
 import type { Manifest } from '../../source/document.ts';
 import { nearMiss } from '../../source/near-miss.ts';
 import { loadKatalog, loadMotif } from './load/katalog.ts';
-import type { Library, ResourceEntry } from './model.ts';
-import { distinct, loadWith, unsupportedKomposer } from './registry.ts';
+import type { Katalog, Library, ResourceEntry } from './model.ts';
+import { distinct, gathers, loadWith } from './registry.ts';
 
 export interface Validation {
-  /** For each Katalog and Motif, the lines that describe it. */
+  /** For each Komposer, Katalog and Motif, the lines that describe it. */
   readonly summaries: readonly (readonly string[])[];
   readonly findings: readonly Finding[];
 }
@@ -44,15 +44,21 @@ function summary({ value }: Manifest, rows: readonly Row[]): string[] {
 
 /** The static checks of `plugin katalog validate`. Imports by name are looked for among `manifests`. */
 export function validateManifests(manifests: readonly Manifest[], budget: Budget): Validation {
-  const ofKind = (type: GroupKind): Manifest[] => manifests.filter(({ value }) => isKind(value, type));
-  const visible = { importable: [...ofKind(MOTIF), ...ofKind(KATALOG)], crds: ofKind(CRD) };
-  const katalogs = ofKind(KATALOG).map((manifest) => ({
+  const inRole = (role: KatalogRole): Manifest[] => manifests.filter(({ value }) => katalogRoleOf(value) === role);
+  const visible = {
+    importable: manifests.filter(({ value }) => katalogRoleOf(value)),
+    crds: manifests.filter(({ value }) => isKind(value, CRD)),
+  };
+  const load = (manifest: Manifest): ReturnType<typeof loadWith<Katalog>> & { readonly manifest: Manifest } => ({
     manifest,
     ...loadWith(manifest, visible, budget, (loading) => loadKatalog(loading, manifest)),
-  }));
+  });
+  const komposers = inRole('Komposer').map(load);
+  const alone = inRole('Katalog').filter((manifest) => !komposers.some(({ result }) => gathers(result, manifest)));
+  const katalogs = [...komposers, ...alone.map(load)];
   const imported = new Set(katalogs.flatMap(({ result }) => result?.motifs ?? []).map(({ owner }) => owner.name));
   // A Motif that is imported has been checked against its Katalog's profiles and notes.
-  const motifs = ofKind(MOTIF).map((manifest) => ({
+  const motifs = inRole('Motif').map((manifest) => ({
     manifest,
     ...loadWith(manifest, visible, budget, (loading) =>
       loadMotif(loading, manifest, !imported.has(nameOf(manifest.value))),
@@ -66,6 +72,7 @@ export function validateManifests(manifests: readonly Manifest[], budget: Budget
       const entries = result.definitions.flatMap((definition) => definition.entries);
       return summary(manifest, [
         ['kinds', kinds],
+        ['katalogs', result.gathered.map(({ owner }) => owner.name).join(', ')],
         ['motifs', result.motifs.map(({ owner }) => owner.name).join(', ')],
         ...contentRows(entries, result.library),
       ]);
@@ -76,5 +83,5 @@ export function validateManifests(manifests: readonly Manifest[], budget: Budget
   ];
   const misspelt = manifests.flatMap((manifest) => nearMiss(manifest, KATALOG_KINDS) ?? []);
   const findings = [...katalogs, ...motifs].flatMap((it) => it.findings);
-  return { summaries, findings: distinct([...misspelt, ...findings, ...ofKind(KOMPOSER).map(unsupportedKomposer)]) };
+  return { summaries, findings: distinct([...misspelt, ...findings]) };
 }

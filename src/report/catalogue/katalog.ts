@@ -27,7 +27,7 @@ export const KATALOG_RULES = [
     id: 'katalog.import',
     severity: 'error',
     fixed: true,
-    reason: "A Motif, an include or a crdFile cannot be found, or an import does not match the Motif's inputs.",
+    reason: "A Motif, a Komposer's Katalog, an include or a crdFile cannot be found, or an import does not fit.",
     remedy:
       'Commit the file, as nothing is fetched from a registry. Give each required input, and no other, under with.',
   },
@@ -71,8 +71,14 @@ export const KATALOG_RULES = [
     id: 'katalog.shared-selector',
     severity: 'warning',
     reason:
-      'A Service or a PodDisruptionBudget has no selector of its own, and so covers pods that it may not be meant for.',
-    remedy: 'Give the workload a label of its own, and select that label.',
+      'A Service, a PodDisruptionBudget or an autoscaled workload has no selector of its own, and so covers pods that it may not be meant for.',
+    remedy: 'Give the workload a selector of its own, and select the same labels.',
+  },
+  {
+    id: 'katalog.not-expanded',
+    severity: 'warning',
+    reason: "An app holds one of Inrun's documents, which is emitted for that operator and expands no resource.",
+    remedy: 'Move it to .presync/ or to platform policy, or turn this rule off if you run that operator.',
   },
   {
     id: 'katalog.reversed-default',

@@ -1,16 +1,14 @@
 import type { EntryOf, ListName } from '../../../api/katalog/resources.ts';
 import type { Path } from '../../../kube/json.ts';
+import type { Dialect } from '../dialects.ts';
 import { type DraftObject, from } from './draft.ts';
-
-/** Orkestra's selector, which cannot be changed on a live workload. */
-export const OWNER_LABEL = 'orkestra-owner';
-const MANAGED_LABEL = 'orkestra.orkspace.io/managed';
 
 export interface Building {
   readonly name: string;
   readonly namespace: string;
   /** The custom resource's name. */
   readonly owner: string;
+  readonly dialect: Dialect;
   /** Records that the entry cannot be built. `requirement` continues a sentence that starts with the field. */
   readonly reject: (field: Path, requirement: string) => void;
 }
@@ -26,13 +24,21 @@ export interface Builder<List extends ListName> {
 
 export type Builders<Lists extends ListName> = { readonly [List in Lists]: Builder<List> };
 
+export function ownerSelector({ dialect, owner }: Building): DraftObject {
+  return { [dialect.ownerLabel]: owner };
+}
+
 /** Each label with its own mark, so that those which presync adds are not put down to the entry. */
 export function labelsOf(
   labels: Readonly<Record<string, string>> | undefined,
-  owner: string,
+  building: Building,
   prefix: Path = [],
 ): DraftObject {
-  return { ...markedMap([...prefix, 'labels'], labels), [MANAGED_LABEL]: 'true', [OWNER_LABEL]: owner };
+  return {
+    ...markedMap([...prefix, 'labels'], labels),
+    [`${building.dialect.group}/managed`]: 'true',
+    ...ownerSelector(building),
+  };
 }
 
 export function markedMap(field: Path, map: Readonly<Record<string, string>> = {}): DraftObject {

@@ -1,5 +1,5 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
-import { type Builders, type Building, markedMap, OWNER_LABEL } from './builder.ts';
+import { type Builders, type Building, markedMap, ownerSelector } from './builder.ts';
 import { type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 
 type Policy = EntryOf<'networkPolicies'>;
@@ -14,7 +14,7 @@ function service(entry: EntryOf<'services'>, building: Building): DraftObject {
     spec: {
       type: from('type', type),
       clusterIP: entry.headless ? from('headless', 'None') : undefined,
-      selector: { ...markedMap(['selector'], entry.selector), [OWNER_LABEL]: building.owner },
+      selector: { ...markedMap(['selector'], entry.selector), ...ownerSelector(building) },
       ports: [
         {
           port,

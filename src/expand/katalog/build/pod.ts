@@ -1,5 +1,5 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
-import type { Building } from './builder.ts';
+import { type Building, ownerSelector } from './builder.ts';
 import { copied, type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 
 type Pod = EntryOf<'pods'>;
@@ -9,10 +9,21 @@ const SOURCES = [
   ['configMapRef', 'configMapKeyRef'],
 ] as const;
 
-function envOf({ env = [], envFrom = {} }: Pod): Draft[] {
-  const stated = env.map(({ name, value, valueFrom }, index) =>
-    from(['env', index], unlessEmpty(valueFrom) ? { name, valueFrom } : { name, value }),
+/** A map is short for the list, with a text for `value`. */
+function statedEnv({ env = [] }: Pod): Draft[] {
+  const variables = Array.isArray(env)
+    ? env.map((variable, index) => [index, variable] as const)
+    : Object.entries(env).map(
+        ([name, it]) =>
+          [name, { name, ...(typeof it === 'string' ? { value: it, valueFrom: undefined } : it) }] as const,
+      );
+  return variables.map(([step, { name, value, valueFrom }]) =>
+    from(['env', step], unlessEmpty(valueFrom) ? { name, valueFrom } : { name, value }),
   );
+}
+
+function envOf(pod: Pod): Draft[] {
+  const { envFrom = {} } = pod;
   const picked = SOURCES.flatMap(([source, reference]) =>
     (envFrom[source] ?? []).flatMap(({ name, prefix = '', suffix = '', optional, keys = [] }, index) =>
       keys.map((key) =>
@@ -23,7 +34,7 @@ function envOf({ env = [], envFrom = {} }: Pod): Draft[] {
       ),
     ),
   );
-  return [...stated, ...picked];
+  return [...statedEnv(pod), ...picked];
 }
 
 function envFromOf({ envFrom = {} }: Pod, building: Building): Draft[] {
@@ -69,8 +80,18 @@ function containerName(name: string): string {
   return name.replaceAll('.', '-').slice(0, 63).replace(/-+$/, '');
 }
 
-/** A pod with one container. `firstMounts` go ahead of the entry's own. */
-export function podSpecOf(pod: Pod, building: Building, firstMounts: readonly Draft[] = []): DraftObject {
+/** What a workload adds to its pods. */
+interface PodExtras {
+  /** They go ahead of the entry's own. */
+  readonly firstMounts?: readonly Draft[];
+  readonly selector?: DraftObject;
+}
+
+/** A pod with one container. */
+export function podSpecOf(pod: Pod, building: Building, extras: PodExtras = {}): DraftObject {
+  const { firstMounts = [], selector = ownerSelector(building) } = extras;
+  // A constraint without a selector counts no pod, and so spreads nothing.
+  const spread = pod.topologySpreadConstraints?.map((it) => ({ labelSelector: { matchLabels: selector }, ...it }));
   const mounts = (pod.volumeMounts ?? []).map((mount, index) => from(['volumeMounts', index], mount));
   const container = {
     name: from('name', containerName(building.name)),
@@ -90,7 +111,8 @@ export function podSpecOf(pod: Pod, building: Building, firstMounts: readonly Dr
   };
   const pullSecrets = pod.imagePullSecrets?.filter(Boolean).map((name) => ({ name }));
   return {
-    ...copied(pod, 'serviceAccountName', 'nodeSelector'),
+    ...copied(pod, 'serviceAccountName', 'nodeSelector', 'tolerations', 'affinity'),
+    topologySpreadConstraints: from('topologySpreadConstraints', spread),
     imagePullSecrets: from('imagePullSecrets', unlessEmpty(pullSecrets)),
     securityContext: withoutProfile('podSecurity', pod.podSecurity),
     containers: [container],

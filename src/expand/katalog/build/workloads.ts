@@ -1,15 +1,16 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
-import { type Builders, type Building, labelsOf, OWNER_LABEL } from './builder.ts';
+import { type Builders, type Building, labelsOf, markedMap, ownerSelector } from './builder.ts';
 import { copied, type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 import { podSpecOf } from './pod.ts';
 
 function replicated(entry: EntryOf<'replicaSets'>, building: Building, firstMounts?: readonly Draft[]): DraftObject {
+  const matchLabels = { ...markedMap(['selector'], entry.selector), ...ownerSelector(building) };
   return {
     replicas: from('replicas', entry.replicas ?? 1),
-    selector: { matchLabels: { [OWNER_LABEL]: building.owner } },
+    selector: { matchLabels },
     template: {
-      metadata: { labels: labelsOf(entry.labels, building.owner) },
-      spec: podSpecOf(entry, building, firstMounts),
+      metadata: { labels: { ...labelsOf(entry.labels, building), ...matchLabels } },
+      spec: podSpecOf(entry, building, { firstMounts, selector: matchLabels }),
     },
   };
 }
@@ -64,7 +65,7 @@ function statefulSet(entry: EntryOf<'statefulSets'>, building: Building): DraftO
 
 function jobTemplate(entry: EntryOf<'pods'>, building: Building): DraftObject {
   const spec = { ...podSpecOf(entry, building), restartPolicy: 'OnFailure' };
-  return { metadata: { labels: labelsOf(entry.labels, building.owner) }, spec };
+  return { metadata: { labels: labelsOf(entry.labels, building) }, spec };
 }
 
 function job(entry: EntryOf<'jobs'>, building: Building): DraftObject {

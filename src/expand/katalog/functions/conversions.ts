@@ -16,6 +16,7 @@ import {
   isMap,
   isNil,
   isSlice,
+  isTruthy,
   sortedEntries,
   textOf,
   typeName,
@@ -76,6 +77,7 @@ export function conversionFunctions(): FunctionTable {
   return {
     ...Object.fromEntries(tests),
     typeOf: fixed([anything], typeName),
+    isEmpty: fixed([anything], (value) => !isTruthy(value) && !['number', 'bool'].includes(typeName(value))),
     isScalar: fixed([anything], (value) => !isNil(value) && !isComposite(value)),
     isComposite: fixed([anything], isComposite),
     toInt: fixed([numeric], (value) => (typeof value === 'bigint' ? value : BigInt(Math.trunc(value)))),

@@ -32,5 +32,8 @@ export function numberFunctions(): FunctionTable {
       formatQuantity({ nanos: BigInt(narrowed(Math.round(value * 1000))) * 1_000_000n, format: 'decimal' }),
     ),
     sumQuantity: fixed([quantity, quantity], (a, b) => formatQuantity(addQuantities(a, b))),
+    subtractQuantity: fixed([quantity, quantity], (a, b) =>
+      formatQuantity(addQuantities(a, { ...b, nanos: -b.nanos })),
+    ),
   };
 }

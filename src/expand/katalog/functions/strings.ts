@@ -5,11 +5,15 @@ import { textOf } from '../../../template/values.ts';
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
-function trimEnds(value: string, cutset: string): string {
+export function trimEnds(value: string, cutset: string): string {
   const cut = new Set(cutset);
   const all = [...value];
   const start = all.findIndex((character) => !cut.has(character));
   return start < 0 ? '' : all.slice(start, all.findLastIndex((character) => !cut.has(character)) + 1).join('');
+}
+
+export function slugify(value: string): string {
+  return trimEnds(value.toLowerCase().replace(/[^a-z0-9]+/g, '-'), '-');
 }
 
 /** Go maps one character to one, so `ß` does not become `SS`. */
@@ -69,13 +73,14 @@ export function stringFunctions(): FunctionTable {
     ),
     split: fixed([characters, text], split),
     join: fixed([list, text], (items, separator) => join(items.map(textOf), separator)),
+    concat: { arity: 0, variadic: true, call: (args, spend) => args.map((part) => text(part, spend)).join('') },
     repeat: fixed([text, integer], repeat),
     truncate: fixed([text, integer], truncate),
     truncateName: fixed([text, integer], cut),
     camelToKebab: fixed([characters], (value) =>
       value.replace(/(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, '-').toLowerCase(),
     ),
-    slugify: fixed([characters], (value) => trimEnds(value.toLowerCase().replace(/[^a-z0-9]+/g, '-'), '-')),
+    slugify: fixed([characters], slugify),
     toBase64: fixed([text], (value) => Buffer.from(value).toString('base64')),
     fromBase64: fixed([characters], fromBase64),
     sha256sum: fixed([text], (value) => createHash('sha256').update(value).digest('hex').slice(0, 8)),

@@ -1,23 +1,23 @@
-import { KATALOG } from '../../../api/katalog.ts';
 import { componentsOf, describeCycle } from '../../../kube/cycles.ts';
-import { isList, objectAt, valueAt } from '../../../kube/json.ts';
-import { isKind } from '../../../kube/object.ts';
+import { isList, objectAt } from '../../../kube/json.ts';
 import { closestWord, quoteValue } from '../../../report/wording.ts';
-import { keyOf, type Part, partsIn, textIn } from '../part.ts';
+import { keyOf, overridden, type Part, partsIn, textIn } from '../part.ts';
+import type { Behaviour } from './definition.ts';
 import { type Loading, reportInvalid } from './loading.ts';
 
 /** For each entry, the names in its `dependsOn` and where they are written. */
 type Needs = ReadonlyMap<string, ReadonlyMap<string, Part>>;
 
-function needsOf(entry: Part): Map<string, Part> {
-  const isListed = isList(valueAt(entry.value, 'dependsOn'));
-  return new Map(partsIn(entry, 'dependsOn').map((need) => [isListed ? textIn(need) : keyOf(need), need]));
+function needsOf(dependsOn: Part | undefined): Map<string, Part> {
+  if (!dependsOn) return new Map();
+  return new Map(partsIn(dependsOn).map((need) => [isList(dependsOn.value) ? textIn(need) : keyOf(need), need]));
 }
 
 /** An operator runs several Katalogs together, so an entry may wait for another's. */
-function checkNames(loading: Loading, needs: Needs): void {
-  const katalogs = loading.importable.filter(({ value }) => isKind(value, KATALOG));
-  const known = new Set(katalogs.flatMap(({ value }) => Object.keys(objectAt(value, 'spec', 'crds') ?? {})));
+function checkNames(loading: Loading, needs: Needs, roots: readonly Part[]): void {
+  const known = new Set(
+    [...loading.importable, ...roots].flatMap(({ value }) => Object.keys(objectAt(value, 'spec', 'crds') ?? {})),
+  );
   for (const [name, need] of [...needs.values()].flatMap((named) => [...named])) {
     if (known.has(name)) continue;
     loading.budget.spend('steps', known.size);
@@ -43,9 +43,13 @@ function checkCycles(loading: Loading, needs: Needs): void {
 }
 
 /** `dependsOn` orders an operator's start and changes no object, but Orkestra refuses a Katalog in which it is faulty. */
-export function checkOrder(loading: Loading, entries: readonly Part[]): void {
-  if (!entries.some(({ value }) => valueAt(value, 'dependsOn'))) return;
-  const needs = new Map(entries.map((entry) => [keyOf(entry), needsOf(entry)]));
-  checkNames(loading, needs);
+export function checkOrder(loading: Loading, behaviours: readonly Behaviour[], roots: readonly Part[]): void {
+  const needs = new Map(
+    behaviours.flatMap(({ entryLayers }) =>
+      entryLayers.map((entry) => [keyOf(entry), needsOf(overridden(entryLayers, 'dependsOn'))] as const),
+    ),
+  );
+  if ([...needs.values()].every((named) => named.size === 0)) return;
+  checkNames(loading, needs, roots);
   checkCycles(loading, needs);
 }

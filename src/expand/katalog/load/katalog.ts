@@ -7,14 +7,19 @@ import { checkOrder } from './check-order.ts';
 import { checkConditions, checkLibrary, checkRecipe } from './check-recipe.ts';
 import { type Checking, checkTemplates } from './check-templates.ts';
 import { type Behaviour, behaviourOf } from './definition.ts';
+import { outlineOf } from './imports.ts';
+import { type EntryLayer, gather, layeredEntries, typingLayer } from './komposer.ts';
 import { loadLibrary } from './library.ts';
 import type { Loading } from './loading.ts';
-import { importer, outlineOf } from './motifs.ts';
+import { importer } from './motifs.ts';
 import { recipeOfMotif } from './recipe.ts';
 import { resourceTypeOf } from './resource-type.ts';
 
 function checkInputs(checking: Checking, inputs: Inputs): void {
-  for (const { binding } of inputs.values()) checkTemplates(checking, binding);
+  for (const { binding, fallback } of inputs.values()) {
+    checkTemplates(checking, binding);
+    if (fallback) checkTemplates(checking, fallback);
+  }
 }
 
 function checkBehaviour(checking: Checking, behaviour: Behaviour): void {
@@ -24,30 +29,39 @@ function checkBehaviour(checking: Checking, behaviour: Behaviour): void {
   for (const part of behaviour.gates) checkConditions(checking, { part });
 }
 
-/** Reads what a Katalog refers to, and checks all that can be checked without a resource. */
+function isEnabled(layers: readonly EntryLayer[]): boolean {
+  const stated = layers.map(({ entry }) => readBoolean(textIn(entry, 'enabled')));
+  return stated.findLast((enabled) => enabled !== undefined) ?? true;
+}
+
+/** Reads what a Katalog or a Komposer refers to, and checks all that can be checked without a resource. */
 export function loadKatalog(loading: Loading, manifest: Manifest): Katalog | undefined {
   const whole = outlineOf(loading, manifest);
   if (!whole) return undefined;
   let isComplete = true;
-  const resolve = importer(loading, () => {
+  const onFailure = (): void => {
     isComplete = false;
-  });
-  const shared = resolve(partsIn(whole, 'spec', 'imports'), true);
-  const enabled = partsIn(whole, 'spec', 'crds').filter((entry) => readBoolean(textIn(entry, 'enabled')) !== false);
-  checkOrder(loading, enabled);
-  const behaviours = enabled.map((entry) => behaviourOf(loading, whole, entry, resolve));
-  const motifs = [...new Set([...shared, ...behaviours.flatMap(({ imports }) => imports)].map(({ motif }) => motif))];
-  const library = loadLibrary(loading, whole, motifs);
+  };
+  const gathered = gather(loading, whole, onFailure);
+  const entries = layeredEntries(loading, whole, gathered, isComplete);
+  const resolve = importer(loading, onFailure);
+  const shared = [...gathered, whole].flatMap((root) => resolve(partsIn(root, 'spec', 'imports'), true));
+  const behaviours = entries.filter(isEnabled).map((layers) => behaviourOf(loading, layers, resolve));
+  checkOrder(loading, behaviours, [...gathered, whole]);
+  const imported = [...shared, ...behaviours.flatMap(({ imports }) => imports)].map(({ motif }) => motif);
+  const motifs = [...new Set(imported)].filter((motif) => !gathered.includes(motif));
+  const library = loadLibrary(loading, [[whole], gathered, motifs]);
 
   const checking = { ...loading, library, isComplete };
   checkLibrary(checking);
   const definitions = behaviours.flatMap((behaviour): Definition[] => {
     checkBehaviour(checking, behaviour);
-    const type = resourceTypeOf(loading, behaviour.part);
-    return type ? [{ ...behaviour, type, library }] : [];
+    const [part = whole] = behaviour.entryLayers;
+    const type = resourceTypeOf(loading, typingLayer(behaviour.entryLayers) ?? part);
+    return type ? [{ ...behaviour, part, type, library }] : [];
   });
   for (const definition of definitions) checkFields(loading, definition);
-  return { manifest, definitions, library, motifs };
+  return { manifest, definitions, library, motifs, gathered };
 }
 
 export interface Motif extends Recipe {
@@ -65,7 +79,7 @@ export function loadMotif(loading: Loading, manifest: Manifest, isComplete: bool
       { type: textIn(input, 'type'), binding: partAt(input, 'default') },
     ]),
   );
-  const checking = { ...loading, library: loadLibrary(loading, whole, []), isComplete };
+  const checking = { ...loading, library: loadLibrary(loading, [[whole]]), isComplete };
   const recipe = recipeOfMotif(loading, whole, inputs);
   checkLibrary(checking);
   checkInputs(checking, inputs);

@@ -41,12 +41,17 @@ function profilesOf(loading: Loading, blocks: readonly Part[], profileClass: Pro
   return byName(loading, parts, `${profileClass} profile`);
 }
 
+function describeOwner({ owner }: Part): string {
+  return `${owner.kind.toLowerCase()} "${owner.name}"`;
+}
+
 function conflict(loading: Loading, profileClass: ProfileClass, imported: Part, first: Part): void {
-  const other = first.owner.kind === 'Motif' ? `motif "${first.owner.name}"` : 'the katalog';
-  const origin = `${imported.owner.kind.toLowerCase()} "${imported.owner.name}"`;
+  // Orkestra's words, where there is one Katalog.
+  const other =
+    first.owner.kind === 'Katalog' && imported.owner.kind === 'Motif' ? 'the katalog' : describeOwner(first);
   report(loading, partAt(first, 'name'), {
     rule: 'katalog.profile-conflict',
-    message: `profile conflict: ${profileClass} "${textIn(first, 'name')}" defined in both ${origin} and ${other}`,
+    message: `profile conflict: ${profileClass} "${textIn(first, 'name')}" defined in both ${describeOwner(imported)} and ${other}`,
     remedy: 'Rename or remove one of the two profiles.',
     related: placeOf(partAt(imported, 'name')),
   });
@@ -73,19 +78,24 @@ function notesOf(loading: Loading, source: Part): Map<string, Part> {
   return byName(loading, parts, 'note');
 }
 
-/** The profiles and notes of `own` and of its Motifs. Its own notes replace theirs. */
-export function loadLibrary(loading: Loading, own: Part, motifs: readonly Part[]): Library {
-  const imported = new Map<string, Part>();
-  for (const [name, note] of motifs.flatMap((motif) => [...notesOf(loading, motif)])) {
-    const first = imported.get(name);
+function notesOfPeers(loading: Loading, peers: readonly Part[]): Map<string, Part> {
+  const notes = new Map<string, Part>();
+  for (const [name, note] of peers.flatMap((peer) => [...notesOf(loading, peer)])) {
+    const first = notes.get(name);
     if (first) {
-      const message = `The note "${name}" is defined in both motif "${first.owner.name}" and motif "${note.owner.name}".`;
+      const message = `The note "${name}" is defined in both ${describeOwner(first)} and ${describeOwner(note)}.`;
       reportInvalid(loading, note, message, 'Rename or remove one of the two notes.');
     }
-    imported.set(name, note);
+    notes.set(name, note);
   }
-  const notes = [...imported, ...notesOf(loading, own)].map(
-    ([name, note]) => [name, partAt(note, 'expression')] as const,
-  );
-  return { profiles: mergeProfiles(loading, [own, ...motifs]), notes: new Map(notes), templates: new Map() };
+  return notes;
+}
+
+/** The profiles and notes of a document, and then of what it imports. A note replaces those of later ranks. */
+export function loadLibrary(loading: Loading, ranks: readonly (readonly Part[])[]): Library {
+  const notes = ranks
+    .toReversed()
+    .flatMap((peers) => [...notesOfPeers(loading, peers)])
+    .map(([name, note]) => [name, partAt(note, 'expression')] as const);
+  return { profiles: mergeProfiles(loading, ranks.flat()), notes: new Map(notes), templates: new Map() };
 }

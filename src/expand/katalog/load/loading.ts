@@ -13,7 +13,7 @@ import { findingAbout, isTemplate, type Part, partAt, textIn, wholePart } from '
 
 /** What a Katalog can refer to by name. */
 export interface LoadContext {
-  /** Motifs and Katalogs, those that take precedence first. */
+  /** Motifs, Katalogs and Komposers, those that take precedence first. */
   readonly importable: readonly Manifest[];
   readonly crdOf: (type: GroupKind) => Manifest | undefined;
 }
@@ -21,6 +21,8 @@ export interface LoadContext {
 export interface Loading extends LoadContext {
   readonly budget: Budget;
   readonly findings: Finding[];
+  /** What has been read so far, by its place. */
+  readonly outlines: Map<string, Part>;
 }
 
 export function report(loading: Loading, part: Part, problem: Problem & Partial<Finding>): undefined {
@@ -57,7 +59,8 @@ export function readReferenced(loading: Loading, reference: Part): readonly Docu
   const { home } = reference.document;
   const refuse = (reason: string, remedy: string): undefined =>
     report(loading, reference, { rule: 'katalog.import', message: `${name} cannot be read: ${reason}.`, remedy });
-  if (isRemote(name)) return refuse('presync never uses the network', 'Commit a copy, and name it by a relative path.');
+  if (isRemote(name))
+    return refuse('presync downloads no part of a Katalog', 'Commit a copy, and name it by a relative path.');
   if (!home) return refuse('standard input has no folder', `Pass the ${reference.owner.kind} as a file.`);
   const path = posix.isAbsolute(name) ? name : posix.join(posix.dirname(home.path), name);
   const entry = home.tree.entry(path);

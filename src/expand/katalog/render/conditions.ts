@@ -1,5 +1,6 @@
 import { CLOCK_KEYS } from '../../../api/katalog/conditions.ts';
 import { readBoolean } from '../../../api/katalog/scalars.ts';
+import { katalogRoleOf } from '../../../api/katalog.ts';
 import type { Value } from '../../../template/values.ts';
 import { type ConditionTest, comparisonsOf, conditionsOf, operandFault, satisfies } from '../comparisons.ts';
 import { isStated, isTemplate, type Part, partAt, textIn } from '../part.ts';
@@ -25,7 +26,7 @@ export function subjectOf(scope: TemplateScope, condition: Part): Value {
   const field = partAt(condition, 'field');
   if (isTemplate(field.value)) return scope.value(field);
   const path = textIn(field);
-  return condition.owner.kind === 'Motif' && !scope.knows(path) ? path : scope.lookUp(path, field);
+  return katalogRoleOf(condition.owner) === 'Motif' && !scope.knows(path) ? path : scope.lookUp(path, field);
 }
 
 export function compare(scope: TemplateScope, subject: Value, { operator, operand }: ConditionTest): boolean {

@@ -149,8 +149,8 @@ function checkPlacement(pass: Pass, resource: Resource): void {
   const { allowedNamespaces, restrictedNamespaces } = instance.definition;
   const ref = refOf(resource.object);
   // The resource's own namespace has been checked already.
-  if (!(allowedNamespaces || restrictedNamespaces) || (ref.namespace && ref.namespace === instance.ref.namespace))
-    return;
+  const isLimited = allowedNamespaces.length + restrictedNamespaces.length > 0;
+  if (!isLimited || (ref.namespace && ref.namespace === instance.ref.namespace)) return;
   checkNamespace(instance, ref, resource.origin(['metadata', ref.namespace ? 'namespace' : 'name']).setting);
 }
 

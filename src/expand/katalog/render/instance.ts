@@ -5,6 +5,7 @@ import type { Budget } from '../../../source/budget.ts';
 import { findingIn, type Manifest } from '../../../source/document.ts';
 import { withoutExcerpt } from '../../../source/excerpt.ts';
 import type { ExpectedObject } from '../../../source/resource.ts';
+import type { Dialect } from '../dialects.ts';
 import type { Definition } from '../model.ts';
 import { describePlace, type Part, placeOf } from '../part.ts';
 import { type Bindings, fieldsReadBy, likeliestField } from './reads.ts';
@@ -16,6 +17,7 @@ export interface Instance {
   readonly manifest: Manifest;
   readonly ref: ObjectRef;
   readonly definition: Definition;
+  readonly dialect: Dialect;
   /** Where its objects go unless an entry says otherwise. */
   readonly namespace: string;
   readonly budget: Budget;

@@ -14,7 +14,7 @@ import {
 import { containersOf, podOf, workloadKindOf } from '../../../kube/workload.ts';
 import type { Finding } from '../../../report/finding.ts';
 import { findingAt, type Resource } from '../../../source/resource.ts';
-import { OWNER_LABEL } from '../build/builder.ts';
+import type { Instance } from './instance.ts';
 
 /** Tells the pods of one workload from those of its siblings, which all have the same selector. */
 const WORKLOAD_LABEL = 'presync.dev/workload';
@@ -32,13 +32,43 @@ export function scaleTargetOf(object: KubeObject, namespace: string): string | u
   return identityKey({ group: groupOf(apiVersion ?? 'apps/v1'), kind }, object.metadata.namespace ?? namespace, name);
 }
 
-/** Each sync would otherwise undo the autoscaler's work. */
-export function withoutScaledReplicas(resources: readonly Resource[], scaledByApp: ReadonlySet<string>): Resource[] {
-  const scaled = new Set(resources.map(({ object }) => scaleTargetOf(object, '')));
+/** An autoscaler finds its pods by its target's selector, and stops when another finds any of the same. */
+function ambiguousSelectors({ budget }: Instance, scaled: readonly Resource[]): Finding[] {
+  const selects = ({ object }: Resource, { object: other }: Resource): boolean => {
+    const labels = Object.entries(objectAt(object, 'spec', 'selector', 'matchLabels') ?? {});
+    const pod = objectAt(podOf(other)?.metadata, 'labels');
+    return (
+      object.metadata.namespace === other.metadata.namespace &&
+      labels.length > 0 &&
+      !valueAt(object, 'spec', 'selector', 'matchExpressions') &&
+      labels.every(([key, value]) => stringAt(pod, key) === value)
+    );
+  };
+  return scaled.flatMap((workload) => {
+    budget.spend('steps', scaled.length);
+    const other = scaled.find((it) => it !== workload && selects(workload, it));
+    if (!other) return [];
+    return findingAt(workload, ['spec', 'selector'], {
+      rule: 'katalog.shared-selector',
+      message: `${describeObject(workload.object)} also selects the pods of ${describeObject(other.object)}, and both are autoscaled, so the autoscalers will stop with AmbiguousSelector.`,
+      remedy: `In the Katalog, give each entry a selector of its own, such as "selector: {component: ${nameOf(workload.object).slice(0, 63)}}". A live workload's selector cannot change, so give it a new name too.`,
+    });
+  });
+}
+
+/** Leaves out the replicas of what is autoscaled: each sync would otherwise undo the autoscaler's work. */
+export function handOverToAutoscalers(
+  instance: Instance,
+  resources: readonly Resource[],
+  scaledByApp: ReadonlySet<string>,
+): Resource[] {
+  const targets = new Set(resources.map(({ object }) => scaleTargetOf(object, '')));
+  const isScaled = ({ object }: Resource): boolean =>
+    Boolean(workloadKindOf(object)?.replicated) &&
+    (targets.has(identityOf(object)) || scaledByApp.has(identityOf(object)));
+  instance.findings.push(...ambiguousSelectors(instance, resources.filter(isScaled)));
   return resources.map((resource) => {
-    const identity = identityOf(resource.object);
-    if (!workloadKindOf(resource.object)?.replicated || !(scaled.has(identity) || scaledByApp.has(identity)))
-      return resource;
+    if (!isScaled(resource)) return resource;
     const { replicas: _, ...spec } = objectAt(resource.object, 'spec') ?? {};
     return withField(resource, ['spec'], spec);
   });
@@ -56,11 +86,11 @@ function portKey({ metadata }: KubeObject, port: Json | undefined): string {
 }
 
 /** The workloads that the owner label selects, by namespace, and by namespace and port. */
-function indexWorkloads(resources: readonly Resource[]): Map<string, Set<Resource>> {
+function indexWorkloads(resources: readonly Resource[], ownerLabel: string): Map<string, Set<Resource>> {
   const index = new Map<string, Set<Resource>>();
   for (const resource of resources) {
     const pod = podOf(resource.object);
-    if (!pod || !valueAt(pod.metadata, 'labels', OWNER_LABEL)) continue;
+    if (!pod || !valueAt(pod.metadata, 'labels', ownerLabel)) continue;
     const ports = containersOf(pod).flatMap(({ spec }) => listAt(spec, 'ports'));
     for (const port of ['*', ...ports.map((it) => valueAt(it, 'containerPort'))]) {
       const key = portKey(resource.object, port);
@@ -79,11 +109,11 @@ function sharedSelector(service: Resource, workloads: number, listeners: number)
   });
 }
 
-function selectsEveryPod(budget: Resource): Finding {
+function selectsEveryPod(budget: Resource, ownerLabel: string): Finding {
   return findingAt(budget, ['spec', 'selector'], {
     rule: 'katalog.shared-selector',
     message: `${describeObject(budget.object)} has no selector, so it covers every pod in its namespace.`,
-    remedy: `In the Katalog, give it a selector such as ${OWNER_LABEL}: "{{ .metadata.name }}".`,
+    remedy: `In the Katalog, give it a selector such as ${ownerLabel}: "{{ .metadata.name }}".`,
   });
 }
 
@@ -92,15 +122,16 @@ function hasOnly(object: KubeObject, path: Path, keys: readonly string[]): boole
 }
 
 /** Points each Service without a selector of its own at the one workload that listens on its target port. */
-export function narrowServices(resources: readonly Resource[], findings: Finding[]): Resource[] {
-  const index = indexWorkloads(resources);
+export function narrowServices({ dialect, findings }: Instance, resources: readonly Resource[]): Resource[] {
+  const { ownerLabel } = dialect;
+  const index = indexWorkloads(resources, ownerLabel);
   const labels = new Map<Resource, string>();
   for (const resource of resources) {
     const { object } = resource;
     if (object.kind === 'PodDisruptionBudget' && hasOnly(object, ['spec', 'selector'], []))
-      findings.push(selectsEveryPod(resource));
+      findings.push(selectsEveryPod(resource, ownerLabel));
     const workloads = index.get(portKey(object, '*'))?.size ?? 0;
-    if (!isKind(object, SERVICE) || workloads < 2 || !hasOnly(object, ['spec', 'selector'], [OWNER_LABEL])) continue;
+    if (!isKind(object, SERVICE) || workloads < 2 || !hasOnly(object, ['spec', 'selector'], [ownerLabel])) continue;
     const listeners = index.get(portKey(object, valueAt(object, 'spec', 'ports', 0, 'targetPort'))) ?? new Set();
     const [listener] = listeners;
     if (listener && listeners.size === 1)

@@ -16,11 +16,12 @@ import type { Problem } from '../../../report/finding.ts';
 import { quoteValue } from '../../../report/wording.ts';
 import { parseValue } from '../../../source/parse-manifest.ts';
 import type { Resource } from '../../../source/resource.ts';
-import { type Building, labelsOf, OWNER_LABEL } from '../build/builder.ts';
+import { type Building, labelsOf } from '../build/builder.ts';
 import { type DraftObject, from, settle, unlessEmpty } from '../build/draft.ts';
 import { BUILDERS } from '../build/index.ts';
-import { describePart, fieldBehind, findingFor } from './instance.ts';
-import { originOf, type Pass, partOfField } from './origin.ts';
+import { isStated } from '../part.ts';
+import { describePart, findingFor } from './instance.ts';
+import { originOf, type Pass, partOfField, settingOf } from './origin.ts';
 import { readsSecret } from './secrets.ts';
 
 const STEPS_PER_OBJECT = 100;
@@ -47,7 +48,7 @@ export function refsOf(pass: Pass, fields: JsonObject): ObjectRef[] {
     readBoolean(stringAt(metadata, 'namespaced') ?? '') === false ||
     isKnownClusterScoped(groupKindOf({ apiVersion, kind }));
   if (isUnscoped) return [{ apiVersion, kind, name }];
-  const isCopied = entry.list !== 'custom' && listAt(entry.part.value, 'toNamespaces').length > 0;
+  const isCopied = entry.list !== 'custom' && isStated(valueAt(entry.part.value, 'toNamespaces'));
   const namespaces = isCopied
     ? listAt(fields, 'toNamespaces')
     : [stringAt(metadata, 'namespace') || instance.namespace];
@@ -59,40 +60,40 @@ export function refsOf(pass: Pass, fields: JsonObject): ObjectRef[] {
 export function reportField(pass: Pass, field: Path, problem: Problem): void {
   const { instance, entry } = pass;
   const part = partOfField(pass, field);
-  const setting = fieldBehind(instance, part, pass);
+  const setting = settingOf(pass, field);
   const message = `In ${entry.list} of ${describePart(part)}: ${problem.message}`;
   const remedy = setting ? `The value comes from ${formatPath(setting)}. ${problem.remedy}` : problem.remedy;
   instance.findings.push(findingFor(instance, part, { ...problem, message, remedy }, setting));
 }
 
 function reject(pass: Pass, field: Path, message: string): void {
-  const isFromResource = fieldBehind(pass.instance, partOfField(pass, field), pass) !== undefined;
+  const isFromResource = settingOf(pass, field) !== undefined;
   const remedy = isFromResource
     ? 'Set that to a value that fits.'
     : `Correct the entry in the ${pass.entry.part.owner.kind}.`;
   reportField(pass, field, { rule: 'katalog.invalid', message, remedy });
 }
 
-/** Orkestra's gateway marks the resources that it serves under another name. */
-function serveLabels({ instance }: Pass): DraftObject {
+/** The operator's gateway marks the resources that it serves under another name. */
+function serveLabels({ instance }: Pass, { dialect, owner }: Building): DraftObject {
   const [alias, target] = ['alias', 'target'].map((key) =>
-    annotationOf(instance.manifest.value, `orkestra.orkspace.io/serve-${key}`),
+    annotationOf(instance.manifest.value, `${dialect.group}/serve-${key}`),
   );
   const served = alias || target;
-  return served ? { [OWNER_LABEL]: `${instance.ref.name}.${served}`, 'orkestra-serve-target': served } : {};
+  return served ? { [dialect.ownerLabel]: `${owner}.${served}`, [dialect.serveLabel]: served } : {};
 }
 
-function metadataOf(pass: Pass, ref: ObjectRef, parsed: object): DraftObject {
+function metadataOf(pass: Pass, ref: ObjectRef, parsed: object, building: Building): DraftObject {
   const prefix = metadataPath(pass);
   const stated = objectAt(parsed as JsonObject, ...prefix) ?? {};
   const { labels, annotations } = stated as Metadata;
   const isCopy = valueAt(stated, 'toNamespaces') !== undefined;
   // A Pod is itself what selectors match, so it keeps the plain owner.
-  const served = pass.entry.list === 'pods' ? {} : serveLabels(pass);
+  const served = pass.entry.list === 'pods' ? {} : serveLabels(pass, building);
   return {
     name: from([...prefix, 'name'], ref.name),
     namespace: from([...prefix, isCopy ? 'toNamespaces' : 'namespace'], ref.namespace),
-    labels: { ...labelsOf(labels, pass.instance.ref.name, prefix), ...served },
+    labels: { ...labelsOf(labels, building, prefix), ...served },
     annotations: from([...prefix, 'annotations'], unlessEmpty(annotations)),
     finalizers: prefix.length > 0 ? from([...prefix, 'finalizers'], stated.finalizers) : undefined,
   };
@@ -120,13 +121,14 @@ export function buildObjects(pass: Pass, fields: JsonObject): Resource[] {
       name: ref.name,
       namespace: ref.namespace ?? instance.namespace,
       owner: instance.ref.name,
+      dialect: instance.dialect,
       reject: rejectField,
     };
     const { apiVersion, kind } = ref;
     const draft = {
       apiVersion,
       kind,
-      metadata: metadataOf(pass, ref, parsed),
+      metadata: metadataOf(pass, ref, parsed, building),
       ...draftOf(entry.list, parsed, building),
     };
     return {

@@ -1,3 +1,4 @@
+import { ENTRY_SCHEMAS } from '../../../api/katalog/resources.ts';
 import {
   isObject,
   type Json,
@@ -13,6 +14,7 @@ import type { Profiles, ResourceEntry } from '../model.ts';
 import { type Part, partAt } from '../part.ts';
 import { PROFILE_SLOTS, type ProfileSlot } from '../profile-slots.ts';
 import { type Rendering, renderText } from './fields.ts';
+import { shapeAt, shapeOf } from './shapes.ts';
 
 /** A field of an entry that a profile filled in. */
 export interface Supplied {
@@ -66,6 +68,8 @@ export function applyProfiles(
   let fields = rendered;
   const supplied: Supplied[] = [];
   const unknown: Profiled['unknown'][number][] = [];
+  const render = (field: Path, written: Part | undefined, builtIn: Json | undefined): Json | undefined =>
+    written ? renderText(rendering, written, field.reduce(shapeAt, shapeOf(ENTRY_SCHEMAS[entry.list]))) : builtIn;
   for (const slot of (PROFILE_SLOTS[entry.list] ?? []).filter(({ target }) => isObject(valueAt(rendered, ...target)))) {
     const name = stringAt(rendered, ...slot.reference) || slot.fallback;
     if (!name) continue;
@@ -75,9 +79,9 @@ export function applyProfiles(
     else unknown.push({ slot, name });
     for (const path of pathsOf(body).filter((inner) => !isSet(valueAt(fields, ...slot.target, ...inner)))) {
       const [field, part] = [[...slot.target, ...path], defined && partAt(defined, ...path)];
-      fields =
-        objectAt(withValueAt(fields, field, (part ? renderText(rendering, part) : valueAt(body, ...path)) ?? '')) ??
-        fields;
+      const value = render(field, part, valueAt(body, ...path));
+      if (value === undefined) continue;
+      fields = objectAt(withValueAt(fields, field, value)) ?? fields;
       supplied.push({ field, profile: name, part, reference: partAt(entry.part, ...slot.reference) });
     }
   }

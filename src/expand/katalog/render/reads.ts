@@ -1,5 +1,5 @@
 import { isObject, type Json, type Path, valueAt } from '../../../kube/json.ts';
-import { dataPathOf, functionOf, inputOf, type Operand, operandsOf } from '../../../template/syntax.ts';
+import { dataPathOf, functionOf, operandsOf, type Template } from '../../../template/syntax.ts';
 import type { Inputs, Library } from '../model.ts';
 import { isTemplate, type Part } from '../part.ts';
 
@@ -13,14 +13,18 @@ export interface Bindings {
   readonly variables?: ReadonlyMap<string, Path>;
 }
 
-/** The input or note that an operand stands for. */
-function definitionOf(operand: Operand, { library, inputs }: Bindings): Part | undefined {
-  return inputs?.get(inputOf(operand) ?? '')?.binding ?? library.notes.get(functionOf(operand) ?? '');
-}
-
-function fieldOf(operand: Operand, { variables }: Bindings): Path {
-  const [root = '', ...rest] = dataPathOf(operand);
-  return [...(variables?.get(root) ?? [root]), ...rest];
+/** The path that each operand reads. `index .inputs "image"` reads `.inputs.image`, and so does `get`. */
+function pathsReadBy(template: Template): (readonly string[])[] {
+  return template.commands.flatMap(({ head, args }) => {
+    const [subject, ...keys] = args;
+    const names = keys.flatMap(({ term }) =>
+      term.kind === 'constant' && typeof term.value === 'string' ? term.value : [],
+    );
+    const isLookup = ['index', 'get'].includes(functionOf(head) ?? '') && names.length === keys.length;
+    return subject && isLookup && dataPathOf(subject).length > 0
+      ? [[...dataPathOf(subject), ...names]]
+      : [head, ...args].map(dataPathOf);
+  });
 }
 
 /** The fields of the resource's spec that a template reads, directly or through inputs and notes. */
@@ -29,11 +33,14 @@ export function fieldsReadBy(part: Part, bindings: Bindings): Path[] {
   const queue = [part];
   for (const { value } of queue) {
     const template = isTemplate(value) ? bindings.library.templates.get(value) : undefined;
-    for (const operand of template ? operandsOf(template) : []) {
-      fields.push(fieldOf(operand, bindings));
-      const next = definitionOf(operand, bindings);
-      if (next && queue.length < MOST_VISITS) queue.push(next);
-    }
+    if (!template) continue;
+    const paths = pathsReadBy(template);
+    for (const [root = '', ...rest] of paths) fields.push([...(bindings.variables?.get(root) ?? [root]), ...rest]);
+    const inputs = paths.map(([root, name = '']) =>
+      root === 'inputs' ? bindings.inputs?.get(name)?.binding : undefined,
+    );
+    const notes = operandsOf(template).map((operand) => bindings.library.notes.get(functionOf(operand) ?? ''));
+    for (const next of [...inputs, ...notes]) if (next && queue.length < MOST_VISITS) queue.push(next);
   }
   return fields.filter(([root]) => root === 'spec');
 }

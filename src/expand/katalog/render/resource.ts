@@ -1,5 +1,5 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
-import { formatPath, stringAt } from '../../../kube/json.ts';
+import { formatPath, scalarText, stringAt } from '../../../kube/json.ts';
 import { isKnownClusterScoped } from '../../../kube/kinds.ts';
 import { describeObject, identityOf, type KubeObject, refOf } from '../../../kube/object.ts';
 import { checkCustomResource } from '../../../kube/schema/crd.ts';
@@ -11,12 +11,13 @@ import { findingIn, type Manifest, sourceOf } from '../../../source/document.ts'
 import type { Resource } from '../../../source/resource.ts';
 import { isNil, memberAt, type ValueMap } from '../../../template/values.ts';
 import type { Expansion } from '../../expander.ts';
+import { dialectOf } from '../dialects.ts';
 import type { Definition, ResourceEntry } from '../model.ts';
-import { describePlace, keyOf, textIn } from '../part.ts';
+import { describePlace, keyOf, overridden } from '../part.ts';
 import { allOf, type ConditionResult, passes } from './conditions.ts';
 import { renderObjects } from './entry.ts';
 import { describePart, findingFor, type Instance, reportFailure, reportRuntimeOnly } from './instance.ts';
-import { narrowServices, withoutScaledReplicas } from './link.ts';
+import { handOverToAutoscalers, narrowServices } from './link.ts';
 import { mutate, normalize } from './mutate.ts';
 import { attempt, PlacedFailure, placing, TemplateScope } from './scope.ts';
 import { checkNamespace, validate } from './validate.ts';
@@ -30,10 +31,10 @@ export interface RenderTarget {
 }
 
 /** The resource in the namespace that it would have in a cluster. */
-export function placed({ value }: Manifest, { part, type }: Definition, destination: string): KubeObject {
+export function placed({ value }: Manifest, { entryLayers, type }: Definition, destination: string): KubeObject {
   const isClusterScoped =
     stringAt(type.crd?.value, 'spec', 'scope') === 'Cluster' ||
-    readBoolean(textIn(part, 'namespaced')) === false ||
+    readBoolean(scalarText(overridden(entryLayers, 'namespaced')?.value)) === false ||
     isKnownClusterScoped(type);
   return {
     ...value,
@@ -147,6 +148,7 @@ export function expandResource(
     manifest,
     ref: refOf(object),
     definition,
+    dialect: dialectOf(definition.part.owner),
     namespace,
     budget: placement.budget,
     findings: [],
@@ -158,6 +160,9 @@ export function expandResource(
   for (const part of definition.operatorWork) reportRuntimeOnly(instance, part, `a running operator (${keyOf(part)})`);
   if (definition.entries.length + definition.operatorWork.length === 0 && !definition.type.builtIn)
     reportNoLists(instance);
-  const resources = narrowServices(withoutScaledReplicas(renderHooks(instance, scope), placement.scaled), findings);
+  const resources = narrowServices(
+    instance,
+    handOverToAutoscalers(instance, renderHooks(instance, scope), placement.scaled),
+  );
   return { resources, findings, expected };
 }

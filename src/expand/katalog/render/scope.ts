@@ -1,15 +1,17 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
+import { isList, isObject } from '../../../kube/json.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import type { Budget, Spend } from '../../../source/budget.ts';
 import { evaluatePipeline, executeTemplate, NO_VALUE, type TemplateEnvironment } from '../../../template/evaluator.ts';
 import { type FailureKind, needsRuntime, TemplateFailure } from '../../../template/failure.ts';
 import { parseTemplate } from '../../../template/parser.ts';
 import type { TemplateFunction } from '../../../template/signature.ts';
-import { solePipeline, type Template } from '../../../template/syntax.ts';
+import { dataPathOf, solePipeline, type Template } from '../../../template/syntax.ts';
 import {
   costOf,
   fromJson,
   isMap,
+  isNil,
   isSlice,
   memberAt,
   numberOf,
@@ -20,10 +22,10 @@ import {
 } from '../../../template/values.ts';
 import { standardFunction } from '../functions/index.ts';
 import type { Input, Inputs, Library } from '../model.ts';
-import { isTemplate, keysOf, type Part, textIn } from '../part.ts';
+import { isTemplate, keyOf, keysOf, type Part, partsIn, textIn } from '../part.ts';
 
 /** What the operator adds to the data of a template. */
-const LIVE_DATA = ['status', 'children', 'cross', 'external', 'health', 'metrics', 'request', 'ork', 'previous'];
+const LIVE_DATA = 'status children cross external health metrics request intent ork inrun previous'.split(' ');
 const LIVE_METADATA = [
   'uid',
   'resourceVersion',
@@ -111,12 +113,9 @@ export class TemplateScope {
 
   with(members: Iterable<readonly [string, Value]>): TemplateScope {
     this.spend(this.data.size);
-    return new TemplateScope(
-      withoutLive(new Map([...this.data, ...members]), LIVE_DATA, ''),
-      this.#library,
-      this.#budget,
-      this.#root,
-    );
+    const data = withoutLive(this.data, LIVE_DATA, '');
+    for (const [name, value] of members) data.set(name, value);
+    return new TemplateScope(data, this.#library, this.#budget, this.#root);
   }
 
   /** An input that cannot be evaluated fails only what reads it. */
@@ -138,8 +137,27 @@ export class TemplateScope {
     return scope;
   }
 
-  #input(name: string, { type, binding }: Input): Value {
-    const value = this.value(binding);
+  /** What is written for an input, which may be a list or a map with templates in it. */
+  #written(part: Part): Value {
+    if (isList(part.value)) return partsIn(part).map((item) => this.#written(item));
+    if (!isObject(part.value)) return this.value(part);
+    return new Map(partsIn(part).map((member) => [keyOf(member), this.#written(member)]));
+  }
+
+  /** A field that the resource sets to `""` is set, but any other template that gives no text has found nothing. */
+  #bound({ binding, fallback }: Input): Value {
+    if (!fallback) return this.#written(binding);
+    const value = attempt(() => this.value(binding));
+    if (value instanceof PlacedFailure && value.kind !== 'absent') throw value;
+    const [first, ...others] = solePipeline(this.templateOf(textIn(binding)))?.commands ?? [];
+    const isField = first !== undefined && others.length === 0 && dataPathOf(first.head).length > 0;
+    const isUnset = value instanceof PlacedFailure || isNil(value) || (value === '' && !isField);
+    return isUnset ? this.#written(fallback) : value;
+  }
+
+  #input(name: string, input: Input): Value {
+    const { type, binding } = input;
+    const value = this.#bound(input);
     if (isMap(value) || isSlice(value)) return value;
     const text = textOf(value);
     if (text === '' || !/^(?:int|integer|number|bool|boolean)$/.test(type)) return text;

@@ -81,13 +81,15 @@ export function checkNamespace(instance: Instance, ref: ObjectRef, field?: Path)
   const namespace = ref.kind === 'Namespace' && ref.apiVersion === 'v1' ? ref.name : ref.namespace;
   const { restrictedNamespaces: restricted, allowedNamespaces: allowed } = instance.definition;
   if (namespace === undefined) return;
-  const patterns = (list: Part): string[] => partsIn(list).map((pattern) => textIn(pattern));
-  const isRestricted = restricted && matchesAnyGlob(patterns(restricted), namespace);
-  const list = isRestricted ? restricted : allowed;
-  if (!list || (!isRestricted && matchesAnyGlob(patterns(list), namespace))) return;
+  const patternsOf = (list: Part): string[] => partsIn(list).map((pattern) => textIn(pattern));
+  const matches = (list: Part): boolean => matchesAnyGlob(patternsOf(list), namespace);
+  const forbidding = restricted.find(matches);
+  const list = forbidding ?? (allowed.some(matches) ? undefined : allowed.at(-1));
+  if (!list) return;
+  const patterns = (forbidding ? [forbidding] : allowed).flatMap(patternsOf);
   const problem = {
     rule: 'katalog.denied',
-    message: `${describeRef(ref)} is in namespace ${namespace}, but ${describePart(list)} ${isRestricted ? 'forbids' : 'allows only'} ${patterns(list).join(', ')}.`,
+    message: `${describeRef(ref)} is in namespace ${namespace}, but ${describePart(list)} ${forbidding ? 'forbids' : 'allows only'} ${patterns.join(', ')}.`,
     remedy: `Use a namespace that the Katalog allows, or ask its owners to change ${list.path.at(-1)}.`,
   } as const;
   instance.findings.push(findingFor(instance, list, problem, field));
