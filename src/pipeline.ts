@@ -7,6 +7,7 @@ import type { PolicyIdentity, Report } from './report/report.ts';
 import type { Judgement } from './rules/judge.ts';
 import type { Rule } from './rules/rule.ts';
 import { Budget } from './source/budget.ts';
+import { mapConcurrently } from './source/concurrency.ts';
 import type { Manifest, Reading } from './source/document.ts';
 import type { RemoteOptions, Remotes } from './source/remote.ts';
 import type { BuildContext } from './source/tool.ts';
@@ -16,6 +17,7 @@ import { type EmittedApp, emit, emitReport } from './stages/emit.ts';
 import { type ExpandedApp, expand } from './stages/expand.ts';
 import type { StateInput } from './stages/fetch-state.ts';
 import { grade, unusedWaivers } from './stages/grade.ts';
+import { imply } from './stages/imply.ts';
 import { judge } from './stages/judge.ts';
 import { substitute } from './stages/substitute.ts';
 
@@ -106,21 +108,28 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
   const now = input.now ?? Date.now();
   const policies = new PolicyResolver(input.policy);
 
-  const expanded: ExpandedApp[] = [];
-  for (const app of input.apps) {
+  let count = 0;
+  const read = await mapConcurrently(input.apps, async (app) => {
     const context = contextOf(app, input);
-    expanded.push(await expand(await readApp(app, context), app, context, policies));
-    onExpanded?.(expanded.length);
-  }
+    const reading = await readApp(app, context);
+    onExpanded?.(++count);
+    return { app, context, reading };
+  });
+  const expanded: ExpandedApp[] = [];
+  for (const { app, context, reading } of read) expanded.push(await expand(reading, app, context, policies));
   if (input.expectPolicy) requirePolicy(policies.identity, input.expectPolicy);
 
   const judgements: Judgement[] = [];
-  for (const apps of byCluster(expanded.filter(({ judged }) => judged))) {
+  const whole = new Map<BuildContext, ExpandedApp>();
+  for (const members of byCluster(expanded.filter(({ judged }) => judged))) {
+    const apps = await imply(members);
+    for (const app of apps) whole.set(app.context, app);
     judgements.push(await judge(apps, { ...input, now }, extraRules));
   }
 
   const verdicts = new Map(judgements.flatMap((judgement) => [...judgement.verdicts]));
-  const apps = expanded.map((app) => {
+  const apps = expanded.map((unjudged) => {
+    const app = whole.get(unjudged.context) ?? unjudged;
     const graded = grade(app, verdicts.get(app), now, input.fingerprints);
     return emit(graded, annotate(app.emitted, graded.stableWarnings, hasVariables(app.input.variables)));
   });

@@ -4,6 +4,7 @@ import type { Finding } from '../report/finding.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import type { ToolOptions } from '../source/tool.ts';
 import type { FileTree } from '../source/tree.ts';
+import type { Surroundings } from './flux/surroundings.ts';
 
 /** One app to render, as every adapter in this folder gives it. */
 export interface AppInput extends ToolOptions {
@@ -30,6 +31,7 @@ export interface AppInput extends ToolOptions {
   readonly syncOptions?: SyncOptions;
   readonly variables?: Variables;
   readonly allowEmpty?: boolean;
+  readonly surroundings?: Surroundings;
   /** What is wrong with the app's own definition, such as its parameters. */
   readonly findings?: readonly Finding[];
   /** It is not built, and `findings` says why. */

@@ -68,7 +68,7 @@ function originText(resource: Resource, emitted: KubeObject, path: Path): string
 
 function explained(resource: Resource, emitted: KubeObject, mask: (text: string) => string): string {
   const { value } = resource.manifest;
-  const source = `${value.kind} ${nameOf(value)} at ${formatLocation({ ...sourceOf(resource.manifest), column: undefined })}`;
+  const place = formatLocation({ ...sourceOf(resource.manifest), column: undefined });
   const lines = linesOf(maskSecret(emitted), []).map((line) => ({ ...line, text: mask(line.text) }));
   const width = lines.reduce(
     (most, { text }) => (text.length > COMMENT_COLUMN ? most : Math.max(most, text.length)),
@@ -77,7 +77,10 @@ function explained(resource: Resource, emitted: KubeObject, mask: (text: string)
   const commented = lines.map(({ text, path }) =>
     path ? `${text.padEnd(width)}  # ${mask(originText(resource, emitted, path))}` : text,
   );
-  const heading = mask(`# ${describeObject(resource.object)}, from the ${source}`);
+  const from = resource.implied
+    ? `which Helm will make, from ${place}`
+    : `from the ${value.kind} ${nameOf(value)} at ${place}`;
+  const heading = mask(`# ${describeObject(resource.object)}, ${from}`);
   return `${['---', heading, ...commented].map(printable).join('\n')}\n`;
 }
 
@@ -92,10 +95,10 @@ function isNamed(object: KubeObject, target: string): boolean {
 
 /** Every object of that kind and name as YAML, with the origin of each value in a comment. Empty if there is none. */
 export function explainObjects({ app, objects }: EmittedApp, target: string): string {
-  const mask = variableMask([app.input]);
+  const mask = variableMask([app.input], app.secrets);
   // The output is in this order.
-  const resources = app.resources.toSorted((a, b) => compareIdentities(a.object, b.object));
-  return resources
+  const emitted = app.emitted.toSorted((a, b) => compareIdentities(a.object, b.object));
+  return [...emitted, ...app.resources.filter(({ implied }) => implied)]
     .map((resource, index) =>
       isNamed(resource.object, target) ? explained(resource, objects[index] ?? resource.object, mask) : '',
     )

@@ -1,9 +1,9 @@
 import { CRD, NAMESPACE } from '../kube/kinds.ts';
 import { annotationOf, isKind, type KubeObject } from '../kube/object.ts';
+import { HELM_HOOK } from './helm.ts';
 import type { Host, SyncOptions } from './host.ts';
 
 const HOOK = 'argocd.argoproj.io/hook';
-const HELM_HOOK = 'helm.sh/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const PHASES = ['PreSync', 'Sync', 'PostSync'];
 /** Argo CD runs no other hook of Helm's in a sync: not a chart's tests, nor those of a rollback. */

@@ -88,5 +88,7 @@ export interface NotChecked {
   /** Which fact is missing, and how to supply it. */
   readonly reason: string;
   readonly object?: ObjectRef;
+  /** Whose policy has the say, where that is not the object's: a HelmRelease's target. */
+  readonly namespace?: string;
   readonly app?: string;
 }

@@ -14,7 +14,8 @@ export const GAP_CAUSES = {
   plugin: { what: 'another plugin builds it', mend: 'pipe what that plugin prints into "plugin check -"' },
   generator: { what: 'a generator needs a service or a cluster', mend: 'pass its Applications with --apps FILE' },
   variables: { what: 'variables are encrypted or not in Git', mend: 'pass --var NAME=VALUE, or --var-file FILE' },
-  values: { what: 'Helm values are encrypted or not in Git', mend: 'pass their objects with --state FILE, or --live' },
+  values: { what: 'Helm values are encrypted or not in Git', mend: 'pass their objects, in the clear, with --apps' },
+  operator: { what: 'an operator renders a chart', mend: 'pipe what it makes into "plugin check -"' },
   definition: { what: 'its definition cannot be followed', mend: 'see its finding' },
 } as const satisfies Record<string, { readonly what: string; readonly mend: string }>;
 

@@ -196,7 +196,7 @@ class Grader {
   }
 
   addUnchecked(entry: NotChecked): void {
-    const grading = this.#context.gradingFor(entry.object?.namespace ?? this.#context.namespace);
+    const grading = this.#context.gradingFor(entry.namespace ?? entry.object?.namespace ?? this.#context.namespace);
     const required = grading.require.some((pattern) => matchesGlob(pattern, entry.rule));
     const key = JSON.stringify([entry.rule, entry.reason, entry.object]);
     if (this.#seenUnchecked.has(key) || (!required && levelOf(entry, grading) === 'ignore')) return;

@@ -1,3 +1,4 @@
+import { isHelmHook } from '../host/helm.ts';
 import { isApplied, possibleHosts } from '../host/index.ts';
 import { type GroupKind, groupKindOf, type KubeObject, nameOf } from '../kube/object.ts';
 import type { Resource } from '../source/resource.ts';
@@ -30,8 +31,8 @@ export function stateAfter(facts: ClusterFacts | undefined, apps: readonly App[]
 }
 
 /** Where to look for what an object needs. A hook or a chart's test is served by others that come and go with it. */
-export function worldOf({ object }: Resource, { host }: App, state: State): World {
-  const isHook = possibleHosts(host).some((it) => it.isHook(object));
+export function worldOf({ object, implied }: Resource, { host }: App, state: State): World {
+  const isHook = implied ? isHelmHook(object) : possibleHosts(host).some((it) => it.isHook(object));
   return isHook || state.uncertain.has(object) ? state.possible : state.after;
 }
 

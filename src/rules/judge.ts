@@ -4,6 +4,7 @@ import type { UsageRow } from '../report/usage.ts';
 import type { State } from '../state/world.ts';
 import { budgeted } from './budgeted.ts';
 import type { App, AppRule, Facts, ObjectRule, Outcome, Rule } from './rule.ts';
+import { inDoubt, unseenCharts } from './unseen.ts';
 
 export interface Verdict {
   readonly findings: Finding[];
@@ -28,8 +29,10 @@ export function judge(rules: readonly Rule[], apps: readonly App[], state: State
   const verdicts = new Map<App, Verdict>(apps.map((app) => [app, { findings: [], notChecked: [], personas: [] }]));
   const usage: UsageRow[] = [];
   const facts: Facts = { state, now, usage };
+  const unseen = new Map(apps.flatMap((app) => app.unseen).map((chart) => [chart.namespace, chart]));
 
-  const record = (app: App, outcome: Outcome): void => {
+  const record = (app: App, given: Outcome): void => {
+    const outcome = 'message' in given ? (inDoubt(given, unseen) ?? given) : given;
     const verdict = verdicts.get(app);
     if (!verdict) throw new Error(`a rule reported on ${app.name}, which it was not given`);
     if ('usage' in outcome) usage.push(outcome.usage);
@@ -38,7 +41,7 @@ export function judge(rules: readonly Rule[], apps: readonly App[], state: State
     else verdict.notChecked.push(outcome);
   };
 
-  for (const rule of rules) {
+  for (const rule of [...rules, unseenCharts(rules)]) {
     if (rule.scope === 'all') for (const [app, outcome] of rule.check(apps, facts)) record(app, outcome);
     else for (const app of apps) for (const outcome of outcomesFor(rule, app, facts)) record(app, outcome);
   }

@@ -1,12 +1,24 @@
 import type { Host, SyncOptions } from '../host/host.ts';
 import type { Destination } from '../kube/destination.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { RuleId } from '../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../report/finding.ts';
+import type { GapCause } from '../report/fleet-report.ts';
 import type { PersonaObservation } from '../report/persona-status.ts';
 import type { UsageRow } from '../report/usage.ts';
 import type { Budget } from '../source/budget.ts';
 import type { ExpectedObject, Resource } from '../source/resource.ts';
 import type { Extent, State } from '../state/world.ts';
+
+/** An object from which a controller will install a chart, whose objects cannot be told. */
+export interface UnseenChart {
+  readonly resource: Resource;
+  /** Where the chart goes. */
+  readonly namespace: string;
+  readonly cause: GapCause;
+  /** Whole sentences. */
+  readonly reason: string;
+}
 
 /** One expanded app. */
 export interface App {
@@ -23,6 +35,7 @@ export interface App {
   readonly policy: Policy;
   readonly resources: readonly Resource[];
   readonly expected: readonly ExpectedObject[];
+  readonly unseen: readonly UnseenChart[];
   /** False when some source could not be read or expanded. What seems absent from the app may then be in that source. */
   readonly whole: boolean;
   readonly budget: Budget;
@@ -39,23 +52,25 @@ export interface Facts {
 
 export type Outcome = Finding | NotChecked | { readonly usage: UsageRow } | { readonly observed: PersonaObservation };
 
-interface ReadsState {
+interface RuleNeeds {
   /** What it asks of state, so that a live read lists that and no more. */
   readonly reads?: (apps: readonly App[]) => Iterable<Extent>;
+  /** The rules in force that unknown objects in this namespace could break. */
+  readonly guards?: (namespace: string, app: App, facts: Facts) => Iterable<RuleId>;
 }
 
-export interface ObjectRule extends ReadsState {
+export interface ObjectRule extends RuleNeeds {
   readonly scope: 'object';
   readonly check: (resource: Resource, app: App, facts: Facts) => Iterable<Outcome>;
 }
 
-export interface AppRule extends ReadsState {
+export interface AppRule extends RuleNeeds {
   readonly scope: 'app';
   readonly check: (app: App, facts: Facts) => Iterable<Outcome>;
 }
 
 /** Sees all the apps of one cluster, and says which app's policy is to grade each outcome. */
-export interface ClusterRule extends ReadsState {
+export interface ClusterRule extends RuleNeeds {
   readonly scope: 'all';
   readonly check: (apps: readonly App[], facts: Facts) => Iterable<readonly [App, Outcome]>;
 }

@@ -139,11 +139,11 @@ function unportable(document: Document): Finding | undefined {
   return invalid(document, path, message, 'Remove the character, or store the value as base64.');
 }
 
-/** Sorts flattened documents into Kubernetes objects, data, and mistakes. */
-export function identify(flattened: readonly Document[]): Reading<Manifest> {
+/** Sorts flattened documents into Kubernetes objects, data, and mistakes. `asTheyAre` is for those that presync does not emit. */
+export function identify(flattened: readonly Document[], asTheyAre = false): Reading<Manifest> {
   const documents: Manifest[] = [];
   const findings: Finding[] = [];
-  for (const document of flattened.map(keepText)) {
+  for (const document of asTheyAre ? flattened : flattened.map(keepText)) {
     const { value } = document;
     const finding =
       isObject(value) && !isData(value)

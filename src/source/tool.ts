@@ -22,6 +22,8 @@ export interface BuildContext extends ToolOptions {
   readonly name: string;
   readonly namespace: string;
   readonly destination: Destination;
+  /** APIs that the destination will have after the sync, whether or not its list is known. */
+  readonly expectedApis?: readonly string[];
 }
 
 /** What an app's path holds, for a tool whose options apply to all of it. */

@@ -63,7 +63,7 @@ export async function emitReport(
   apps: readonly EmittedApp[],
   { policy, usage, findings }: Pick<Report, 'policy' | 'usage' | 'findings'>,
 ): Promise<Report> {
-  let report = buildReport({
+  const report = buildReport({
     policy,
     findings: [...mergedFindings(apps), ...findings],
     notChecked: apps.flatMap(({ app, notChecked }) =>
@@ -72,10 +72,10 @@ export async function emitReport(
     personas: apps.flatMap(({ personas }) => personas),
     usage,
   });
-  for (const { variables } of apps.map(({ app }) => app.input)) {
-    if (!variables?.secret?.length) continue;
-    const { maskSecrets } = await import('../source/substitution/index.ts');
-    report = maskSecrets(report, variables);
-  }
-  return report;
+  if (!apps.some(({ app }) => app.input.variables?.secret?.length || app.secrets?.length)) return report;
+  const { maskSecrets, secretsOf } = await import('../source/substitution/secrets.ts');
+  return maskSecrets(
+    report,
+    apps.flatMap(({ app }) => [...secretsOf(app.input.variables), ...(app.secrets ?? [])]),
+  );
 }

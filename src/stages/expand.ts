@@ -15,6 +15,9 @@ export interface ExpandedApp extends App {
   readonly input: AppInput;
   /** The output. The rules see `resources`. */
   readonly emitted: readonly Resource[];
+  readonly context: BuildContext;
+  /** Helm values that came from Secrets. */
+  readonly secrets?: readonly string[];
   readonly findings: readonly Finding[];
   /** False when it was not followed, or its policy is broken or out of scope; it is then neither expanded nor judged. */
   readonly judged: boolean;
@@ -29,16 +32,30 @@ function isOwnPolicy(manifest: Manifest): boolean {
 export async function expand(
   read: Reading<Manifest>,
   input: AppInput,
-  { name, namespace, destination, budget }: BuildContext,
+  context: BuildContext,
   policies: PolicyResolver,
 ): Promise<ExpandedApp> {
+  const { name, namespace, destination, budget } = context;
   const { tree, paths, project, host, syncOptions, unfollowed } = input;
   const placement = { name, namespace, project, cluster: input.cluster };
   const near = paths.every((path) => path === STDIN) ? [input.workingFolder ?? '.'] : paths;
   const resolved = policies.resolve({ ...placement, tree, paths: near, manifests: read.documents.filter(isOwnPolicy) });
   const { policy, cluster, state: policyState } = resolved;
   const judged = resolved.usable && !unfollowed;
-  const app = { ...placement, cluster, destination, host, syncOptions, policy, budget, input, judged, policyState };
+  const app = {
+    ...placement,
+    context,
+    unseen: [],
+    cluster,
+    destination,
+    host,
+    syncOptions,
+    policy,
+    budget,
+    input,
+    judged,
+    policyState,
+  };
   const earlier = [...(input.findings ?? []), ...read.findings, ...(unfollowed ? [] : resolved.findings)];
   if (!judged) return { ...app, emitted: [], resources: [], expected: [], whole: false, findings: earlier };
 

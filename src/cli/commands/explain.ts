@@ -33,7 +33,9 @@ function describeRule(id: string): ExitCode {
 }
 
 function noSuchObject(target: string, apps: readonly EmittedApp[]): UsageError {
-  const names = [...new Set(apps.flatMap(({ objects }) => objects.map((it) => `${it.kind}/${nameOf(it)}`)))];
+  const names = [
+    ...new Set(apps.flatMap(({ app }) => app.resources.map(({ object: it }) => `${it.kind}/${nameOf(it)}`))),
+  ];
   const meant = closestWord(target, names);
   const more = names.length > MOST_LISTED ? [`${names.length - MOST_LISTED} more`] : [];
   const hint = meant

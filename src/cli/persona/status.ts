@@ -82,7 +82,17 @@ function namespaceAsApp(inquiry: Inquiry, state: State): App {
     .filter((object) => !isMadeByWorkload(object))
     .map((object) => plainResource(manifestOf(object)));
   const policy = policyWithPersona(inquiry, state);
-  return { name, namespace, destination: {}, policy, resources, expected: [], whole: true, budget: new Budget() };
+  return {
+    name,
+    namespace,
+    destination: {},
+    policy,
+    resources,
+    expected: [],
+    unseen: [],
+    whole: true,
+    budget: new Budget(),
+  };
 }
 
 function withoutClusterSources({ source, related, ...issue }: GradedFinding): GradedFinding {

@@ -3,6 +3,7 @@ import type { RuleRecord } from './record.ts';
 export const DEPENDENCY_RULES = [
   {
     id: 'dependency.missing',
+    absentFrom: 'namespace',
     severity: 'error',
     needs: 'state',
     reason: 'Something that presync.dev/depends-on or a persona requires is neither in this render nor in the cluster.',

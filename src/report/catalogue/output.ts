@@ -31,10 +31,24 @@ export const OUTPUT_RULES = [
   },
   {
     id: 'output.unknown-kind',
+    absentFrom: 'cluster',
     severity: 'warning',
     needs: 'state',
     reason: 'The destination does not serve this kind or version, and the app brings no CRD for it.',
     remedy: 'Correct apiVersion and kind, or install the CRD first.',
+  },
+  {
+    id: 'output.helm-release',
+    severity: 'error',
+    reason: "A HelmRelease's chart does not render with its values and post-renderers, so Flux could not install it.",
+    remedy: 'Correct the values, the patches or the chart.',
+  },
+  {
+    id: 'output.helm-hook',
+    severity: 'warning',
+    reason:
+      'A Flux Kustomization applies a Helm hook or test as a plain object: once, in no order, and a delete hook at once.',
+    remedy: "Switch it off in the chart's values, or deploy the chart with a HelmRelease.",
   },
   {
     id: 'output.foreign-namespace',
@@ -50,6 +64,7 @@ export const OUTPUT_RULES = [
   },
   {
     id: 'reference.missing',
+    absentFrom: 'namespace',
     severity: 'error',
     needs: 'state',
     reason:

@@ -14,6 +14,8 @@ export interface RuleRecord {
   readonly fixed?: true | 'unless-named';
   /** Such a rule can change the verdict but never the output, so it stays out of the warnings annotation. */
   readonly needs?: 'state' | 'clock';
+  /** It finds that an object is missing there, so it is not checked where a chart was not seen. */
+  readonly absentFrom?: 'namespace' | 'cluster';
   /** What it finds, and why that matters. */
   readonly reason: string;
   readonly remedy: string;

@@ -3,10 +3,18 @@ import { valueAt } from '../../kube/json.ts';
 import { CRD, NAMESPACE } from '../../kube/kinds.ts';
 import { describeObject, isKind, type KubeObject, nameOf } from '../../kube/object.ts';
 import { goPattern } from '../../kube/schema/pattern.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
 import type { AppRule } from '../rule.ts';
-import { type ClusterPersona, describePersona, findingFor, personasFor, type Shortfall } from './persona.ts';
+import {
+  type ClusterPersona,
+  describePersona,
+  findingFor,
+  personasFor,
+  personasIn,
+  type Shortfall,
+} from './persona.ts';
 
 type Conventions = NonNullable<ClusterPersonaSpec['conventions']>;
 
@@ -87,8 +95,19 @@ function shortfallsOf(resource: Resource, persona: ClusterPersona): Shortfall[] 
   ];
 }
 
+function rulesOf(conventions: Conventions | undefined): RuleId[] {
+  const { requiredLabels = [], requiredAnnotations = [], namingPattern } = conventions ?? {};
+  const demands: [RuleId, boolean][] = [
+    ['cluster.labels', requiredLabels.length > 0],
+    ['cluster.annotations', requiredAnnotations.length > 0],
+    ['cluster.naming', namingPattern !== undefined],
+  ];
+  return demands.filter(([, isOn]) => isOn).map(([rule]) => rule);
+}
+
 export const conventions: AppRule = {
   scope: 'app',
+  guards: (namespace, app) => personasIn(namespace, app).flatMap(({ value }) => rulesOf(value.spec.conventions)),
   *check(app) {
     // One edit mends all the objects of a source, so namesakes are reported once.
     const reported = new Set<string>();

@@ -17,9 +17,13 @@ export interface Shortfall extends Problem {
   readonly measure?: Measure;
 }
 
+export function personasIn(namespace: string, { policy }: App): ClusterPersona[] {
+  return policy.objects(CLUSTER_PERSONA).filter((persona) => appliesTo(persona, namespace));
+}
+
 export function personasFor({ object }: Resource, app: App): ClusterPersona[] {
   const namespace = object.metadata.namespace ?? (object.kind === 'Namespace' ? object.metadata.name : undefined);
-  return app.policy.objects(CLUSTER_PERSONA).filter((persona) => appliesTo(persona, namespace ?? app.namespace));
+  return personasIn(namespace ?? app.namespace, app);
 }
 
 export function describePersona(persona: ClusterPersona): string {

@@ -10,7 +10,7 @@ import type { NotChecked } from '../../report/finding.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
 import type { ObjectRule, Outcome } from '../rule.ts';
-import { describePersona, findingFor, personasFor, type Shortfall } from './persona.ts';
+import { describePersona, findingFor, personasFor, personasIn, type Shortfall } from './persona.ts';
 import { findBreaches } from './pod-security.ts';
 import { isFromRegistry } from './registry.ts';
 
@@ -126,6 +126,10 @@ function unreadable({ object }: Resource, { rule }: Check): NotChecked {
 
 export const security: ObjectRule = {
   scope: 'object',
+  guards: (namespace, app) =>
+    personasIn(namespace, app)
+      .flatMap(({ value }) => value.spec.policies?.security ?? [])
+      .flatMap((demands) => CHECKS.filter(({ isOn }) => isOn(demands)).map(({ rule }) => rule)),
   check(resource, app) {
     const pod = podOf(resource.object);
     if (!pod && !hasUnreadablePods(resource.object)) return [];

@@ -151,6 +151,10 @@ function extentsFor(bound: BoundPolicy, app: App): Extent[] {
 export const admission: AppRule = {
   scope: 'app',
   reads: (apps) => apps.flatMap((app) => bindingsOf(app.policy).bound.flatMap((bound) => extentsFor(bound, app))),
+  guards: (namespace, app) =>
+    bindingsOf(app.policy)
+      .bound.filter(({ policy, binding }) => appliesTo(policy, namespace) && appliesTo(binding, namespace))
+      .map(({ rule }) => rule),
   *check(app, { state }) {
     const { bound, unbound, dangling } = bindingsOf(app.policy);
     for (const { value } of unbound) {

@@ -43,7 +43,8 @@ export const duplicates: AppRule = {
     // Two sources of one name collide in everything that they generate, which is one mistake.
     const reported = new Map<Resource['manifest'], Resource['manifest']>();
     for (const resource of app.resources) {
-      if (resource.object.metadata.name === undefined) continue;
+      // Helm takes over what is there, and a chart may repeat an object as a hook.
+      if (resource.implied || resource.object.metadata.name === undefined) continue;
       const identity = identityOf(resource.object);
       const first = seen.get(identity);
       if (!first) seen.set(identity, resource);

@@ -62,12 +62,13 @@ function audiences(apps: readonly App[]): Map<readonly Persona[], Map<string, Ap
 
 /** Policy's personas for namespaces that these apps do not touch are none of their business. */
 export function* unmatched(apps: readonly App[], matched: ReadonlySet<Persona>): Generator<[App, Outcome]> {
+  const unseen = new Set(apps.flatMap((app) => app.unseen.map(({ namespace }) => namespace)));
   for (const [personas, audience] of audiences(apps.filter(({ whole }) => whole))) {
     const [[firstNamespace, firstApp] = []] = audience;
     for (const persona of personas.filter((it) => !matched.has(it))) {
       const namespace = persona.value.metadata.namespace ?? firstNamespace ?? '';
       const app = audience.get(namespace) ?? (persona.layer === 'app' ? firstApp : undefined);
-      if (!app || !appliesTo(persona, namespace)) continue;
+      if (!app || unseen.has(namespace) || !appliesTo(persona, namespace)) continue;
       for (const outcome of pending(persona, namespace)) yield [app, outcome];
     }
   }

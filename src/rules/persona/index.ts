@@ -5,6 +5,7 @@ import type { Resource } from '../../source/resource.ts';
 import { budgeted, STEPS_PER_OUTCOME } from '../budgeted.ts';
 import type { App, ClusterRule, Facts, Outcome, RuleFamily } from '../rule.ts';
 import { uncovered, unmatched } from './coverage.ts';
+import { demandsIn } from './demands.ts';
 import { healthExtents, observeHealth } from './health.ts';
 import { type Match, matchPersonas, type Persona, workloadMatches } from './match.ts';
 import { RelatedObjects } from './related-objects.ts';
@@ -51,6 +52,7 @@ function* checkApp(app: App, facts: Facts, matched: Set<Persona>): Generator<Out
 const personas: ClusterRule = {
   scope: 'all',
   reads: (apps) => apps.flatMap(workloadMatches).flatMap(({ namespace }) => healthExtents(namespace)),
+  guards: demandsIn,
   *check(apps, facts) {
     const matched = new Set<Persona>();
     for (const app of apps)

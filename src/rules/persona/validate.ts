@@ -1,6 +1,8 @@
+import type { PersonaSpec } from '../../api/persona.ts';
 import { valueAt } from '../../kube/json.ts';
 import { refOf } from '../../kube/object.ts';
 import { containersOf, podOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../../report/finding.ts';
 import { personaKey } from '../../report/persona-status.ts';
 import { sourceOf } from '../../source/document.ts';
@@ -31,11 +33,14 @@ function findingFor(breach: PersonaViolation, workload: Resource, { persona, nam
   });
 }
 
+export function podRulesOf(persona: PersonaSpec): RuleId[] {
+  return [...new Set(POD_CHECKS.flatMap((check) => check.rules(persona)))].flatMap((rule) => rule || []);
+}
+
 export function unreadablePod(workload: Resource, { persona }: Match): NotChecked[] {
   const { kind } = workload.object;
   const reason = `presync cannot tell which pods this ${kind} makes, so persona ${persona.value.metadata.name} was not applied to them.`;
-  const rules = new Set(POD_CHECKS.flatMap((check) => check.rules(persona.value.spec)));
-  return [...rules].flatMap((rule) => (rule ? { rule, reason, object: refOf(workload.object) } : []));
+  return podRulesOf(persona.value.spec).map((rule) => ({ rule, reason, object: refOf(workload.object) }));
 }
 
 /** Every check of one persona on each workload that it matches. */

@@ -91,6 +91,7 @@ export class ClusterAccounts {
       append(this.#rendered, namespace, { app, resource });
       for (const key of this.sites.countKeysOf(object)) this.#kinds.set(key, groupKindOf(object));
     }
+    for (const { namespace } of app.unseen) subjects.set(namespace, subjects.get(namespace) ?? 0);
     return [...subjects.keys()].map((namespace) => [app, namespace]);
   }
 

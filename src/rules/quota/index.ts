@@ -13,6 +13,7 @@ import { fieldToEdit, findingAt } from '../../source/resource.ts';
 import type { State } from '../../state/world.ts';
 import type { App, AppRule, ClusterRule, Facts, ObjectRule, Outcome, RuleFamily } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { uncheckedFor } from '../unseen.ts';
 import { ClusterAccounts } from './accounts.ts';
 import { admissionFindings, contradictionFindings } from './admission.ts';
 import { quotaExtents } from './reads.ts';
@@ -76,6 +77,14 @@ function overspent(cluster: ClusterAccounts): (readonly [App, Finding])[] {
   });
 }
 
+function unseenUnderLimitRanges(apps: readonly App[], { sites }: ClusterAccounts): (readonly [App, NotChecked])[] {
+  return apps.flatMap((app) =>
+    app.unseen
+      .filter(({ namespace }) => sites.of(app, namespace, 'after').limits.bounds.length > 0)
+      .map((chart) => [app, uncheckedFor(chart, 'quota.limit-range')] as const),
+  );
+}
+
 function* checkLimits(apps: readonly App[], facts: Facts): Generator<readonly [App, Outcome]> {
   if (!hasLimits(apps, facts.state)) return;
   const cluster = new ClusterAccounts(apps, facts);
@@ -89,6 +98,7 @@ function* checkLimits(apps: readonly App[], facts: Facts): Generator<readonly [A
       for (const finding of admissionFindings(entry, allowances)) yield [app, finding];
     }
   }
+  yield* unseenUnderLimitRanges(apps, cluster);
   for (const account of cluster.accounts) {
     yield* judgeAccount(account, cluster);
     for (const app of account.apps.keys()) app.budget.checkDeadline();

@@ -1,9 +1,11 @@
 import { isClaimKey, isPodKey } from '../../api/quota-keys.ts';
+import { describeObject } from '../../kube/object.ts';
 import type { Finding, NotChecked } from '../../report/finding.ts';
 import type { UsageRow } from '../../report/usage.ts';
 import { findingAt } from '../../source/resource.ts';
 import type { App, Outcome } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { uncheckedFor } from '../unseen.ts';
 import type { Account, Balance, ClusterAccounts } from './accounts.ts';
 import type { Cap } from './allowances.ts';
 import { amountOf, formatAmount } from './amounts.ts';
@@ -153,15 +155,23 @@ function* judgeApp(app: App, balances: readonly Balance[]): Generator<Outcome> {
 export function* judgeAccount(account: Account, cluster: ClusterAccounts): Generator<readonly [App, Outcome]> {
   const { caps, pendingCaps } = account.allowance;
   const all = cluster.tally(account, 'all');
+  const unseen = [...account.apps].flatMap(([app, namespaces]) =>
+    app.unseen.filter(({ namespace }) => namespaces.includes(namespace)).map((chart) => ({ app, chart })),
+  );
+  const hidden = unseen[0] && `the chart of ${describeObject(unseen[0].chart.resource.object)} was not seen`;
   const balances = caps.map((cap) => {
     const isWhole = account.app || cap.used !== undefined;
-    return balanceOf(account, all, cap, isWhole ? undefined : cluster.missingState(account, cap.key));
+    return balanceOf(account, all, cap, (isWhole ? undefined : cluster.missingState(account, cap.key)) ?? hidden);
   });
   const pending = pendingCaps.map((cap) => {
-    const missing = cluster.missingState(account, WORKLOADS) ?? all.unobserved();
+    const missing = cluster.missingState(account, WORKLOADS) ?? all.unobserved() ?? hidden;
     return balanceOf(account, cluster.tally(account, 'pending'), cap, missing);
   });
   const rows = [...balances.map((it) => rowOf(it)), ...pending.map((it) => rowOf(it, 'pending.'))];
+  for (const { app, chart } of unseen) {
+    for (const rule of new Set([...caps, ...pendingCaps].map((cap) => cap.rule)))
+      yield [app, uncheckedFor(chart, rule)];
+  }
   for (const app of account.apps.keys()) {
     for (const usage of rows.splice(0)) yield [app, { usage }];
     for (const outcome of judgeApp(app, balances)) yield [app, outcome];

@@ -28,6 +28,7 @@ export function schemaFields(checks: KindChecks): AppRule {
   return {
     scope: 'app',
     reads: (apps) => apps.flatMap((app) => app.resources.flatMap(({ object }) => missingDefinition(object, app))),
+    guards: () => ['output.schema'],
     *check(app, { state }) {
       const context = { checks, crdOf: (object: KubeObject) => anyDefinitionOf(object, app, state) };
       const unchecked: KubeObject[] = [];

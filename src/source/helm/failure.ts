@@ -7,7 +7,15 @@ import type { ReleaseOrigins } from './origins.ts';
 import type { ChartScope } from './scope.ts';
 import type { ValuesText } from './values.ts';
 
+/** What the real render will know of the cluster, and this one does not. */
+export interface BlindSpots {
+  readonly apis: boolean;
+  readonly version: boolean;
+  readonly objects: boolean;
+}
+
 export interface FailedRelease {
+  readonly blind: BlindSpots;
   readonly origins: ReleaseOrigins;
   readonly values: readonly ValuesText[];
   /** Renders again, to see the text that is no YAML. */
@@ -16,6 +24,7 @@ export interface FailedRelease {
 
 const LONGEST_COMPLAINT = 500;
 const MOST_VIOLATIONS = 20;
+const LINES_OF_A_CONDITION = 8;
 const SHORTEST_HIDDEN = 4;
 const TEMPLATE_PLACE = /([^\s("]+\/templates\/[^\s:)"]+):(\d+)(?::(\d+))?/g;
 const BAD_OUTPUT = /^YAML parse error on (\S+): (?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?(.*)/s;
@@ -56,6 +65,17 @@ function inTemplate(
   return { ...problem, source, ...(related && { related }) };
 }
 
+/** A template that asks about the cluster may fail only here. */
+function lackOf(lines: string, blind: BlindSpots): string | undefined {
+  if (blind.apis && lines.includes('.APIVersions'))
+    return "It asks for the cluster's APIs: give them with --api-versions.";
+  if (blind.version && lines.includes('.KubeVersion'))
+    return "It asks for the cluster's version: give it with --kube-version.";
+  return blind.objects && /\blookup\s/.test(lines)
+    ? 'It reads the cluster with lookup, which presync does not.'
+    : undefined;
+}
+
 function templateFailure(error: string, release: FailedRelease): Finding | undefined {
   const places = [...error.matchAll(TEMPLATE_PLACE)];
   const [, name, line, column] = places.at(-1) ?? [];
@@ -70,12 +90,17 @@ function templateFailure(error: string, release: FailedRelease): Finding | undef
   const cause = action
     ? `${action[1]}: ${error.slice(action.index + action[0].length)}`
     : error.replace(/^.*?\): /s, '');
+  const [scope, file] = top.fileNamed(name);
+  const before = scope.text(file).split('\n').slice(0, Number(line)).slice(-LINES_OF_A_CONDITION).join('\n');
+  const isMalformed = error.startsWith('parse error');
+  const lack = isMalformed ? undefined : lackOf(before, release.blind);
+  const remedy = isMalformed
+    ? 'Correct the template.'
+    : 'Give the chart the value that it needs here, or correct the template.';
   return inTemplate(release, name, [Number(line), Number(column ?? 0) + 1], {
-    rule: 'input.syntax',
+    rule: lack ? 'input.unsupported' : 'input.syntax',
     message: `The chart's template failed: ${withoutValues(cause, top, spelt.join())}.`,
-    remedy: error.startsWith('parse error')
-      ? 'Correct the template.'
-      : 'Give the chart the value that it needs here, or correct the template.',
+    remedy: lack ?? remedy,
   });
 }
 
@@ -165,7 +190,7 @@ export async function explainFailure(stderr: string, release: FailedRelease): Pr
   );
   return [
     {
-      rule: 'input.syntax',
+      rule: isVersion && release.blind.version ? 'input.unsupported' : 'input.syntax',
       message: `helm failed: ${withoutValues(error, top, top.text('Chart.yaml'))}.`,
       remedy: isVersion
         ? "Use a chart for the destination's version, which --kube-version gives on the command line."

@@ -12,7 +12,7 @@ import { inSandbox, type Sandbox, withinLimits } from '../sandbox.ts';
 import type { BuildContext } from '../tool.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { type Chart, ChartLoader } from './chart.ts';
-import { explainFailure } from './failure.ts';
+import { type BlindSpots, explainFailure } from './failure.ts';
 import type { HelmOptions } from './options.ts';
 import { ReleaseOrigins } from './origins.ts';
 import { SCHEMA_FILE, withheldSchema } from './schema.ts';
@@ -68,13 +68,13 @@ function escaped(value: string): string {
   return /^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, '\\,');
 }
 
-function flagsOf(helm: HelmOptions, { namespace, destination }: BuildContext): string[] {
+function flagsOf(helm: HelmOptions, { namespace, destination, expectedApis = [] }: BuildContext): string[] {
   const kubeVersion = helm.destination?.kubeVersion ?? destination.kubeVersion;
-  const apiVersions = helm.destination?.apiVersions ?? destination.apiVersions ?? [];
+  const apiVersions = new Set([...(helm.destination?.apiVersions ?? destination.apiVersions ?? []), ...expectedApis]);
   return [
     `--namespace=${helm.namespace ?? namespace}`,
     ...(kubeVersion ? [`--kube-version=${kubeVersion}`] : []),
-    ...apiVersions.map((it) => `--api-versions=${it}`),
+    ...[...apiVersions].map((it) => `--api-versions=${it}`),
     ...(helm.skipCrds ? [] : ['--include-crds']),
     ...(helm.skipTests ? ['--skip-tests'] : []),
     ...(helm.parameters ?? []).map(({ name, value, isString }, at) =>
@@ -93,7 +93,8 @@ function refusals({ name, flags, origins }: Release): Finding[] {
     const remedy = "Choose a name with --release-name, Argo CD's helm-release-name parameter or releaseName.";
     findings.push({ rule: 'input.invalid', message, remedy, source });
   }
-  if (flags.some((flag) => flag.includes('\0')) || flags.join().length > LONGEST_PARAMETER) {
+  const parameters = flags.filter((flag) => flag.startsWith('--set')).join();
+  if (flags.some((flag) => flag.includes('\0')) || parameters.length > LONGEST_PARAMETER) {
     const message = "Helm's parameters hold a NUL character, or more than 100,000 characters.";
     findings.push({ rule: 'input.invalid', message, remedy: 'Give them as values instead.', source });
   }
@@ -119,6 +120,14 @@ function documentsOf(stdout: Buffer, { origins }: Release, { budget }: BuildCont
   return joinReadings(readings);
 }
 
+function blindSpots({ helm, destination }: BuildContext): BlindSpots {
+  return {
+    apis: !(helm?.destination?.apiVersions ?? destination.apiVersions),
+    version: !(helm?.destination?.kubeVersion ?? destination.kubeVersion),
+    objects: Boolean(helm?.looksUp),
+  };
+}
+
 async function template(sandbox: Sandbox, release: Release, context: BuildContext): Promise<Reading> {
   const { name, flags, files, values, origins } = release;
   for (const [path, content] of files) sandbox.write(path, content);
@@ -132,7 +141,10 @@ async function template(sandbox: Sandbox, release: Release, context: BuildContex
     const again = await sandbox.execute({ ...run, args: [...args, '--debug'] });
     return 'rule' in again ? '' : again.stdout.toString();
   };
-  return { documents: [], findings: await explainFailure(result.stderr, { origins, values, printed }) };
+  return {
+    documents: [],
+    findings: await explainFailure(result.stderr, { origins, values, printed, blind: blindSpots(context) }),
+  };
 }
 
 async function build(folder: string, context: BuildContext): Promise<Reading> {

@@ -42,6 +42,8 @@ export interface HelmOptions {
   readonly skipCrds?: boolean;
   readonly skipTests?: boolean;
   readonly skipSchemaValidation?: boolean;
+  /** The real render sees the cluster, so a failure that may come of `lookup` proves nothing. */
+  readonly looksUp?: boolean;
   /** Where a user overrides the values of `chart`, whose files are not theirs to edit. */
   readonly overrides?: InlineValues;
   /** As source-controller packages a chart: these files replace its `values.yaml`, and this is added to its version. */

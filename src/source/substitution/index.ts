@@ -9,7 +9,6 @@ import { derivedSecretsOf } from './secrets.ts';
 import type { VariableScope } from './template.ts';
 import { isVariableName, NAME_RULE, usableValues, type Variables } from './variables.ts';
 
-export { maskSecrets } from './secrets.ts';
 export type { Variables } from './variables.ts';
 
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';

@@ -33,8 +33,11 @@ export function secretsOf(variables: Variables | undefined): string[] {
 }
 
 /** Hides the values of variables that came from a Secret, wherever substitution has put them. */
-export function variableMask(apps: readonly { readonly variables?: Variables }[]): (text: string) => string {
-  const secrets = apps.flatMap(({ variables }) => secretsOf(variables));
+export function variableMask(
+  apps: readonly { readonly variables?: Variables }[],
+  others: readonly string[] = [],
+): (text: string) => string {
+  const secrets = [...apps.flatMap(({ variables }) => secretsOf(variables)), ...others];
   if (secrets.length === 0) return (text) => text;
   const redaction = new Redaction(secrets);
   return (text) => redaction.apply(text);
@@ -49,7 +52,7 @@ function masked(value: unknown, redaction: Redaction): unknown {
   );
 }
 
-/** Every text of the report, with the secret values and whatever was made from them hidden. */
-export function maskSecrets(report: Report, variables: Variables): Report {
-  return masked(report, new Redaction(secretsOf(variables))) as Report;
+/** Every text of the report, with the secrets hidden. */
+export function maskSecrets(report: Report, secrets: readonly string[]): Report {
+  return masked(report, new Redaction(new Set(secrets))) as Report;
 }

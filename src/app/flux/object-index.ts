@@ -1,0 +1,24 @@
+import { nameOf } from '../../kube/object.ts';
+import type { Manifest } from '../../source/document.ts';
+import { describeReference, type FluxReference } from './surroundings.ts';
+
+const REFERABLE = /^(?:v1 (?:ConfigMap|Secret)$|source\.(?:toolkit|extensions)\.fluxcd\.io\/)/;
+
+/** The objects that Flux's own can name. */
+export class FluxObjects {
+  readonly #byReference = new Map<string, Manifest[]>();
+
+  /** `namespace` is for an object that has none. */
+  add(manifest: Manifest, namespace = ''): void {
+    const { apiVersion, kind, metadata } = manifest.value;
+    if (!REFERABLE.test(`${apiVersion} ${kind}`)) return;
+    const key = describeReference({ kind, namespace: metadata.namespace || namespace, name: nameOf(manifest.value) });
+    const namesakes = this.#byReference.get(key) ?? [];
+    namesakes.push(manifest);
+    this.#byReference.set(key, namesakes);
+  }
+
+  all(reference: FluxReference): readonly Manifest[] {
+    return this.#byReference.get(describeReference(reference)) ?? [];
+  }
+}
