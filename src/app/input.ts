@@ -39,5 +39,11 @@ export interface AppInput extends ToolOptions {
 }
 
 export function hasVariables(variables: Variables | undefined): variables is Variables {
-  return variables !== undefined && Object.keys(variables.values).length > 0;
+  if (variables === undefined) return false;
+  return Object.keys(variables.values).length > 0 || lacksVariables(variables) || variables.byFlux?.always === true;
+}
+
+/** Whether substitution may leave stand-ins. */
+export function lacksVariables(variables: Variables | undefined): boolean {
+  return Boolean(variables?.incomplete || variables?.unknown?.length);
 }

@@ -58,6 +58,34 @@ describe('substitution, beside the flux CLI', () => {
     expect(ours.object('Widget').spec).toEqual(parseAllDocuments(fluxBuild(r, values))[0].toJS().spec);
   });
 
+  it('gives what a Kustomization gives for an app that does not use presync', async () => {
+    const values = { n: '010', list: '[a, 1]', map: '{a: b}', q: "a''b", quote: '"', note: 'a #b', e: '', pad: ' x ' };
+    const around = [
+      '@',
+      '* @',
+      'a@',
+      '@: b',
+      'x\n@\n',
+      'x \n@',
+      '\t@',
+      '${quote}@${quote}',
+      ' @',
+      'é@',
+      '😀@',
+      "it's @",
+    ];
+    const templates = around
+      .flatMap((text) => Object.keys(values).map((name) => text.replace('@', `\${${name}}`)))
+      .filter((text) => !text.includes('${quote}') || /^\$\{quote\}\$\{n\}/.test(text));
+    const metadata = { labels: { n: '${n}' }, annotations: { n: '${n}' } };
+    const r = repo({ 'app/w.yaml': object('example.com/v1', 'Widget', 'w', { metadata, spec: { templates } }) });
+    const ours = (await r.check({ variables: { values, byFlux: {} } })).object('Widget');
+    const theirs = parseAllDocuments(fluxBuild(r, values))[0].toJS();
+    expect(ours.spec).toEqual(theirs.spec);
+    expect([ours.metadata.labels.n, ours.metadata.annotations.n]).toEqual(['8', 8]);
+    expect([theirs.metadata.labels.n, theirs.metadata.annotations.n]).toEqual(['8', 8]);
+  });
+
   it.each([...unset, ...malformed])('refuses %s as Flux does', (template) => {
     expect([envsubst([template]).status, fill(template).faults.length]).toEqual([1, 1]);
   });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/report/errors.ts';
 import { Redaction } from '../../src/source/redaction.ts';
+import { postBuildVariablesInGit } from '../../src/source/substitution/post-build.ts';
 import { variablesFromOptions } from '../../src/source/substitution/variables.ts';
 import { application, configMap, object } from '../support/objects.ts';
 import { checkApp, repo } from '../support/repo.ts';
@@ -154,4 +155,45 @@ describe('variable files', () => {
     expect(() => read(content)).toThrow(UsageError);
     expect(() => read(content)).toThrow(reason);
   });
+});
+
+describe('substitution by Flux', () => {
+  const byFlux = (objects, variables) => checkApp(objects, undefined, { variables: { byFlux: {}, ...variables } });
+
+  it('leaves an unset variable empty, with a warning', async () => {
+    const result = await byFlux(settings({ a: 'a${u}b', b: '<${u}>' }), { values: { x: '1' } });
+    expect([result.errors, result.findings.map(({ rule }) => rule)]).toEqual([[], ['input.unset-variable']]);
+    expect(result.object('ConfigMap').data).toEqual({ a: 'ab', b: '<>' });
+  });
+
+  it('makes a number of a quoted placeholder, which a ConfigMap cannot hold', async () => {
+    expect((await byFlux(settings({ a: '${x}' }), { values: { x: '80' } })).errors).toEqual(['output.schema']);
+    expect((await byFlux(settings({ a: '${q}${x}${q}' }), { values: { x: '80', q: '"' } })).errors).toEqual([]);
+  });
+
+  it('refuses a value that breaks the YAML', async () => {
+    const result = await byFlux(settings({ a: '${x}' }), { values: { x: 'a: b' } });
+    expect(result.finding('input.variable').field).toBe('data.a');
+  });
+
+  it('substitutes without a variable only if told to', async () => {
+    const filled = async (mode) =>
+      (await byFlux(settings({ a: '${u:=d}' }), { values: {}, byFlux: mode })).object('ConfigMap').data.a;
+    expect([await filled({}), await filled({ always: true })]).toEqual(['${u:=d}', 'd']);
+  });
+
+  it('puts a stand-in for what is encrypted or may be in a missing object', async () => {
+    const secret = object('v1', 'Secret', 's', { stringData: { A: 'ENC[a]', B: 'ENC[b]' }, sops: { mac: 'ENC[m]' } });
+    const filled = async (objects) =>
+      (await byFlux(settings({ a: '${A^^} ${B} ${C:=c}' }), postBuildVariablesInGit(objects, { B: 'b' }))).object(
+        'ConfigMap',
+      ).data.a;
+    expect(await filled([secret])).toBe('presync-unknown-a b c');
+    expect(await filled([undefined])).toBe('presync-unknown-a b presync-unknown-c');
+  });
+});
+
+it('refuses a dotenv file of variables that SOPS has encrypted', () => {
+  const r = repo({ 'vars.env': 'URL=ENC[AES256_GCM,data:YQ==]\nsops_mac=ENC[AES256_GCM,data:YQ==]\n' });
+  expect(() => variablesFromOptions([r.path('vars.env')], [])).toThrow(/encrypted with SOPS/);
 });

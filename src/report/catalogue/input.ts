@@ -44,6 +44,12 @@ export const INPUT_RULES = [
     remedy: 'Supply the variable, give it a default as in ${name:=value}, or write $${name} to keep the text.',
   },
   {
+    id: 'input.unset-variable',
+    severity: 'warning',
+    reason: 'Flux substitutes a variable that has no value. From 2.9 that fails by default; before, it is empty.',
+    remedy: 'Supply the variable, give it a default as in ${name:=value}, or write $${name} to keep the text.',
+  },
+  {
     id: 'input.unknown-field',
     severity: 'warning',
     reason:

@@ -14,8 +14,9 @@ export type { Variables } from './variables.ts';
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
 
 /** Data is never emitted, so what looks like a placeholder in it does not matter. */
-function takesVariables(value: Json): boolean {
-  if (!isObject(value) || value.kind === undefined || isSopsEncrypted(value)) return false;
+function takesVariables(value: Json, { byFlux }: Variables): boolean {
+  // Flux substitutes after it has decrypted, and a change before that would break the signature.
+  if (!isObject(value) || value.kind === undefined || (isSopsEncrypted(value) && !byFlux)) return false;
   return ['labels', 'annotations'].every((field) => stringAt(value, 'metadata', field, SWITCH) !== 'disabled');
 }
 
@@ -32,24 +33,27 @@ function badName(name: string): Finding {
  * A document with a fault is left out, so that its unfilled fields cause no further findings.
  */
 export function substitute(documents: readonly Document[], variables: Variables, budget: Budget): Reading {
+  const { incomplete = false, byFlux } = variables;
+  const unknown = new Set(variables.unknown);
   const scope: VariableScope = {
     values: usableValues(variables),
     secretNames: new Set(variables.secret),
+    ...((incomplete || unknown.size > 0) && { mayBeSet: (name) => incomplete || unknown.has(name) }),
     spend: (characters) => budget.spend('bytes', characters),
   };
   const secrets = derivedSecretsOf(variables);
-  const findings = [...scope.values.keys()].filter((name) => !isVariableName(name)).map(badName);
+  const findings = [...scope.values.keys(), ...unknown].filter((name) => !isVariableName(name)).map(badName);
   const filled: Document[] = [];
   for (const document of documents) {
-    const substitution = new Substitution(document, scope);
+    const substitution = new Substitution(document, scope, byFlux && budget);
     try {
-      const result = takesVariables(document.value) ? substitution.run() : document;
+      const result = takesVariables(document.value, variables) ? substitution.run() : document;
       if (substitution.findings.length === 0) filled.push(result);
     } catch (error) {
       if (!(error instanceof LimitExceeded)) throw error;
       return { documents: [], findings: [...findings, limitFinding(error.message, sourceOf(document))] };
     }
-    findings.push(...substitution.findings);
+    findings.push(...substitution.findings, ...substitution.warnings);
     for (const secret of substitution.secrets) secrets.add(secret);
   }
   return { documents: filled, findings };

@@ -1,3 +1,4 @@
+import { holdsStandIn, standInFor } from '../../kube/unknown.ts';
 import type { Spend } from '../budget.ts';
 import { givesDefault, type Placeholder, parseTemplate, type TextPart } from './grammar.ts';
 import { costOf, OPERATIONS } from './operators.ts';
@@ -6,6 +7,8 @@ export interface VariableScope {
   readonly values: ReadonlyMap<string, string>;
   /** The names whose values must not be shown. */
   readonly secretNames: ReadonlySet<string>;
+  /** Whether a name that `values` lacks may be set all the same. */
+  readonly mayBeSet?: (name: string) => boolean;
   /** Called before each operation with what it may cost; throws to end the work. */
   readonly spend: Spend;
 }
@@ -21,7 +24,7 @@ export interface Filled {
   readonly isWhole: boolean;
   /** The pieces of `text` that were made from a secret. */
   readonly secrets: readonly string[];
-  /** With any, `text` is incomplete. */
+  /** With any, `text` is incomplete. An unset variable is empty in it. */
   readonly faults: readonly Fault[];
 }
 
@@ -35,6 +38,9 @@ function evaluatePlaceholder({ name, operator, operands }: Placeholder, scope: V
   const pieces = operands.map((operand) => evaluate(operand, scope, faults));
   const texts = pieces.map((piece) => piece.text);
   const value = scope.values.get(name);
+  const isUnknown = value === undefined && scope.mayBeSet?.(name);
+  if (isUnknown || (scope.mayBeSet && !givesDefault(operator) && texts.some(holdsStandIn)))
+    return { text: standInFor(name), isSecret: false };
   if (value === undefined && !givesDefault(operator)) faults.push({ kind: 'unset', name });
 
   scope.spend(costOf(operator, value ?? '', texts));

@@ -15,6 +15,12 @@ export interface Variables {
   readonly values: Readonly<Record<string, string>>;
   /** The names whose values came from a Secret. */
   readonly secret?: readonly string[];
+  /** The names that are set, to a value that is not at hand. A name in `values` is not among them. */
+  readonly unknown?: readonly string[];
+  /** Any other name may be set too, as by a ConfigMap that is not at hand. */
+  readonly incomplete?: boolean;
+  /** Flux substitutes, and not presync. `always`: even if there is no variable. */
+  readonly byFlux?: { readonly always?: boolean };
 }
 
 export interface VariableDefinition {
@@ -43,6 +49,7 @@ export function variablesFrom(definitions: readonly VariableDefinition[]): Varia
   };
 }
 
+const ENCRYPTED = 'this is encrypted with SOPS; decrypt it first.';
 const ASSIGNMENT = /^\s*(?:export\s+)?([^\s:=]+)\s*=(.*)$/s;
 const isBlankOrComment = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
@@ -71,7 +78,7 @@ function fromDocument(document: Document): VariableDefinition[] {
   const { value } = document;
   const refuse = (reason: string): UsageError => new UsageError(`${formatLocation(sourceOf(document))}: ${reason}`);
   if (!isObject(value)) throw refuse('variables are NAME=VALUE lines, a map, a ConfigMap or a Secret.');
-  if (isSopsEncrypted(value)) throw refuse('this is encrypted with SOPS; decrypt it first.');
+  if (isSopsEncrypted(value)) throw refuse(ENCRYPTED);
   if (valueAt(value, 'apiVersion') === undefined) return membersAt(document, []);
   if (stringAt(value, 'kind') === 'ConfigMap') return membersAt(document, ['data']);
   if (stringAt(value, 'kind') !== 'Secret') throw refuse('only a ConfigMap or a Secret holds variables.');
@@ -100,6 +107,7 @@ function contentOf(file: string): Buffer {
 function fromFile(file: string): VariableDefinition[] {
   const text = decodeText(contentOf(file), file);
   if (typeof text !== 'string') throw unusable(text);
+  if (/^\s*sops_mac\s*=\s*["']?ENC\[/m.test(text)) throw new UsageError(`${file}: ${ENCRYPTED}`);
   const lines = text.split('\n');
   if (ASSIGNMENT.test(lines.find((line) => !isBlankOrComment(line)) ?? '')) return fromEnvLines(lines, file);
 
