@@ -4,12 +4,10 @@ import type { Problem } from '../report/finding.ts';
 import { listed } from '../report/wording.ts';
 import { labelledFolder } from '../source/git/checkout.ts';
 import { repositoryKey, withoutCredentials } from '../source/git/url.ts';
-import type { RemoteFiles, RemoteOptions, RemoteRef } from '../source/remote.ts';
+import type { ChartRef, RemoteFiles, RemoteOptions, RemoteRef } from '../source/remote.ts';
 import type { FileTree } from '../source/tree.ts';
 import { readYaml } from './read-yaml.ts';
 import { chooseVersion, isVersion } from './versions.ts';
-
-type ChartRef = Extract<RemoteRef, { type: 'chart' }>;
 
 export interface CheckedOut extends RemoteFiles {
   readonly version?: string;

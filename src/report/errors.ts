@@ -29,3 +29,9 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** One line about a failure. Later lines are dropped: a parser quotes its input there, and that may be a credential. */
+export function causeOf(error: unknown): string {
+  if (error instanceof AggregateError && error.errors.length > 0) return causeOf(error.errors[0]);
+  return messageOf(error).trim().split('\n', 1)[0] ?? '';
+}

@@ -15,6 +15,18 @@ export interface PolicyIdentity {
   readonly url?: string;
 }
 
+/** A remote source that the run has read. */
+export interface ResolvedSource {
+  readonly type: 'chart' | 'git' | 'file';
+  readonly url: string;
+  /** A chart's. */
+  readonly name?: string;
+  /** A chart's version, or a branch or tag. */
+  readonly version?: string;
+  /** Of an archive, a file or an OCI manifest, or `sha1:` and a commit. Unknown for a folder that `--repo` names. */
+  readonly digest?: string;
+}
+
 export interface Report {
   readonly version: 1;
   /** No finding is an error. */
@@ -25,6 +37,7 @@ export interface Report {
   readonly notChecked: readonly NotChecked[];
   readonly personas: readonly PersonaStatus[];
   readonly usage: readonly UsageRow[];
+  readonly sources: readonly ResolvedSource[];
 }
 
 const SEVERITY_ORDER: Readonly<Record<Severity, number>> = { error: 0, warning: 1, info: 2 };
@@ -54,6 +67,7 @@ export function buildReport(parts: Pick<Report, 'policy' | 'findings'> & Partial
     notChecked: parts.notChecked ?? [],
     personas: parts.personas ?? [],
     usage: parts.usage ?? [],
+    sources: parts.sources ?? [],
   };
 }
 

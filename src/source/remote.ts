@@ -15,6 +15,9 @@ export type RemoteRef =
   | { readonly type: 'git'; readonly url: string; readonly revision?: string; readonly version?: string }
   | { readonly type: 'file'; readonly url: string };
 
+export type ChartRef = Extract<RemoteRef, { type: 'chart' }>;
+export type GitRef = Extract<RemoteRef, { type: 'git' }>;
+
 export interface RemoteFiles {
   readonly tree: FileTree;
   /** The repository's root, the file, or the chart as a folder or a `.tgz`. */
@@ -27,7 +30,7 @@ export interface RemoteFiles {
 
 /** The remote sources that one app may read. */
 export interface Remotes {
-  /** One that is not at hand gives `input.unsupported`, whose remedy says how to supply it. */
+  /** One that is not at hand gives `input.unsupported`, whose remedy says how to supply it. An unreachable server is a `ToolError`. */
   get(ref: RemoteRef): Promise<RemoteFiles | Problem>;
 }
 

@@ -57,6 +57,12 @@ export const INPUT_RULES = [
     remedy: 'Correct or move it, or ignore this if the field comes from a newer Dorgu.',
   },
   {
+    id: 'input.unpinned',
+    severity: 'warning',
+    reason: 'A remote source is named by a version range or a branch, so what is deployed can change with no commit.',
+    remedy: 'Name an exact version, a tag or a commit.',
+  },
+  {
     id: 'input.skipped',
     severity: 'info',
     reason: 'A document has no apiVersion, kind or metadata, so it is taken for data and not emitted.',
