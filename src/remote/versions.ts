@@ -21,7 +21,10 @@ function meets(version: SemVer, alternative: string): boolean {
   const excluded = [...terms.matchAll(/!=\s*(\S+)/g)].map(([, it]) => it ?? '');
   // A prerelease anywhere in the range lets all prereleases in, as in >=1.0.0-0.
   const options = { loose: true, includePrerelease: /[\dxX*]-\w/.test(terms) };
-  const range = terms.replace(/!=\s*\S+/g, '').replace(/([xX*])-\w+/g, '$1');
+  const range = terms
+    .replace(/!=\s*\S+/g, '')
+    .replace(/([xX*])-\w+/g, '$1')
+    .replace(/(?<![\w.-])(v?\d+\.\d+)-(?=\w)/g, '$1.0-');
   return satisfies(version, range, options) && !excluded.some((it) => satisfies(version, it, options));
 }
 

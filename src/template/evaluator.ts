@@ -9,6 +9,8 @@ export interface TemplateEnvironment {
   readonly spend: Spend;
   /** How deeply evaluations are nested just now. Shared, since a function may evaluate another template. */
   readonly nesting: { depth: number };
+  /** Go's option `missingkey`. Default: `zero`. */
+  readonly missingKey?: 'zero' | 'invalid' | 'error';
 }
 
 export const NO_VALUE = '<no value>';
@@ -30,16 +32,20 @@ function* numbered(items: readonly Value[]): Generator<[Value, Value]> {
   for (const [index, item] of items.entries()) yield [BigInt(index), item];
 }
 
-function readFields(start: Value, fields: readonly string[]): Value {
+function noField(value: Value, before: readonly string[], field: string): never {
+  const holder = before.length === 0 ? 'the value' : `.${before.join('.')}`;
+  if (value === null) absent(`cannot read .${field}: ${holder} is not set`);
+  return fail(`cannot read .${field}: ${holder} is a ${typeName(value)}`);
+}
+
+function readFields(start: Value, fields: readonly string[], { missingKey = 'zero' }: TemplateEnvironment): Value {
   let value = start;
   for (const [index, field] of fields.entries()) {
     if (value === undefined) break;
-    if (!isMap(value)) {
-      const holder = index === 0 ? 'the value' : `.${fields.slice(0, index).join('.')}`;
-      if (value === null) absent(`cannot read .${field}: ${holder} is not set`);
-      fail(`cannot read .${field}: ${holder} is a ${typeName(value)}`);
-    }
-    value = value.get(field) ?? null;
+    if (!isMap(value)) noField(value, fields.slice(0, index), field);
+    const isMissing = missingKey !== 'zero' && !value.has(field);
+    if (isMissing && missingKey === 'error') absent(`.${fields.slice(0, index + 1).join('.')} is not set`);
+    value = isMissing ? undefined : (value.get(field) ?? null);
   }
   return value;
 }
@@ -196,15 +202,16 @@ class Evaluator {
       case 'constant':
         return term.value;
       case 'dot':
-        return readFields(dot, fields);
+        return readFields(dot, fields, this.#environment);
       case 'variable':
-        return readFields(this.#variable(term.name).value, fields);
+        return readFields(this.#variable(term.name).value, fields, this.#environment);
       case 'function':
-        return readFields(this.#call(term.name, [], dot, []), fields);
+        return readFields(this.#call(term.name, [], dot, []), fields, this.#environment);
       default:
         return readFields(
           this.#nested(() => this.pipeline(term.pipeline, dot)),
           fields,
+          this.#environment,
         );
     }
   }
@@ -229,7 +236,7 @@ class Evaluator {
   }
 }
 
-/** What Go prints for `template` with the option `missingkey=zero`. */
+/** What Go prints for `template`. */
 export function executeTemplate(template: Template, data: Value, environment: TemplateEnvironment): string {
   const evaluator = new Evaluator(template, data, environment);
   evaluator.run(template.nodes, data);
