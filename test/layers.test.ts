@@ -15,7 +15,7 @@ const LAYERS = [
   ['app'],
   ['stages', 'pipeline.ts', 'index.ts'],
   ['service'],
-  ['argocd', 'flux', 'fleet', 'cli'],
+  ['argocd', 'flux', 'fleet', 'adopt', 'cli'],
 ];
 
 const topOf = (file) => relative(source, file).split(sep)[0];

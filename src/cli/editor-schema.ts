@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { SourceKind } from '../api/kind.ts';
 import { POLICY_KINDS, SOURCE_KINDS } from '../api/kinds.ts';
+import { POLICY_TEST } from '../api/policy-test.ts';
 import { RENDER, renderSchema } from '../api/render.ts';
 import { isList, isObject, type Json, type Path, valueAt, withValueAt } from '../kube/json.ts';
 
@@ -9,6 +10,7 @@ const UNREAD_KINDS = ['Komposer', 'Simulate', 'E2E'];
 
 export const EDITABLE_KINDS: readonly SourceKind[] = [
   ...new Set([...SOURCE_KINDS, ...POLICY_KINDS].filter(({ kind }) => !UNREAD_KINDS.includes(kind))),
+  POLICY_TEST,
   { ...RENDER, versions: ['v1'], schema: renderSchema },
 ];
 

@@ -39,11 +39,7 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: () => P
     async () => (await import('./commands/schema.ts')).defineSchema,
   ],
   ['init', 'write a starter app and policy', async () => (await import('./commands/init.ts')).defineInit],
-  [
-    'policy',
-    'validate a policy before it is rolled out',
-    async () => (await import('./commands/policy.ts')).definePolicy,
-  ],
+  ['policy', 'generate, validate and test a policy', async () => (await import('./commands/policy.ts')).definePolicy],
   ['katalog', 'validate Katalogs and Motifs', async () => (await import('./commands/katalog.ts')).defineKatalog],
   [
     'snapshot',

@@ -5,7 +5,7 @@ import { appFromCommandLine, type CommandLine } from '../app/command-line.ts';
 import type { FleetEvaluation } from '../fleet/judge.ts';
 import type { Fleet } from '../fleet/member.ts';
 import type { Selection } from '../fleet/select.ts';
-import type { RunInput } from '../pipeline.ts';
+import type { Hooks, RunInput } from '../pipeline.ts';
 import { UsageError } from '../report/errors.ts';
 import type { Manifest, Reading } from '../source/document.ts';
 import { STDIN } from '../source/root.ts';
@@ -136,15 +136,19 @@ export async function withFleet<T>(
 }
 
 /** With a count on stderr, if a person is watching. */
-export async function judgeWithProgress(fleet: Fleet, run: Omit<RunInput, 'apps'>): Promise<FleetEvaluation> {
+export async function judgeWithProgress(
+  fleet: Fleet,
+  run: Omit<RunInput, 'apps'>,
+  extraRules?: Hooks['extraRules'],
+): Promise<FleetEvaluation> {
   const { judgeFleet } = await import('../fleet/judge.ts');
   const total = fleet.members.length;
-  if (total < 2 || !isTerminal(STDERR)) return judgeFleet(fleet, run);
+  if (total < 2 || !isTerminal(STDERR)) return judgeFleet(fleet, run, { extraRules });
   const show = (text: string): void => write(STDERR, `\r\u001b[K${text}`);
   const onExpanded = (count: number): void =>
     show(count < total ? `Rendered ${count} of ${total} apps` : `Checking ${total} apps`);
   try {
-    return await judgeFleet(fleet, run, { onExpanded });
+    return await judgeFleet(fleet, run, { extraRules, onExpanded });
   } finally {
     show('');
   }

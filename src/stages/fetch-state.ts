@@ -17,7 +17,8 @@ export async function fetchState(
   { state = {}, deadline }: StateInput,
 ): Promise<State> {
   const policyFolders = [...new Set(apps.flatMap(({ policyState }) => policyState ?? []))];
-  if (policyFolders.length === 0 && !state.paths?.length && !state.live) return stateAfter(undefined, apps);
+  if (policyFolders.length === 0 && !state.paths?.length && !state.saved?.length && !state.live)
+    return stateAfter(undefined, apps);
   const extents = (): Extent[] => rules.flatMap((rule) => [...(rule.reads?.(apps) ?? [])]);
   const request = { cluster: apps[0]?.cluster, policyFolders, extents, deadline };
   return stateAfter(await (await import('../state/fetch.ts')).fetchState(state, request), apps);

@@ -7,6 +7,8 @@ import type { ClusterFacts, Extent } from './world.ts';
 export interface StateOptions {
   /** Files or folders, as typed. */
   readonly paths?: readonly string[];
+  /** State that has been read already. */
+  readonly saved?: readonly SavedState[];
   /** `true` reads the current context for any app; a name serves only the apps of that cluster. */
   readonly live?: boolean | string;
   /** How long to retry transient findings against a live cluster. */
@@ -48,7 +50,7 @@ async function observeLive({ extents, deadline }: StateRequest): Promise<Observa
 export function savedSources(options: StateOptions, { cluster, policyFolders }: StateRequest): Observation[] {
   const inPolicy = policyFolders.flatMap((folder) => readOnce(folder, () => readSavedState(folder.tree, folder.path)));
   const given = readOnce(options, () => (options.paths ?? []).flatMap(readStatePath));
-  return [...serving(inPolicy, cluster), ...serving(given, cluster)];
+  return [...serving(inPolicy, cluster), ...serving([...given, ...(options.saved ?? [])], cluster)];
 }
 
 export function servesLive({ live }: StateOptions, cluster: string | undefined): boolean {

@@ -5,6 +5,8 @@ import { REPO_POLICY_FOLDER } from '../../source/root.ts';
 import { action, EXIT, type ExitCode } from '../exit.ts';
 import { time } from '../options.ts';
 import { checkPolicy, type PolicySummary } from '../policy/check.ts';
+import { defineGenerate } from '../policy/generate.ts';
+import { defineTest } from '../policy/test.ts';
 import { STDOUT, wantsColour, write } from '../terminal.ts';
 
 interface PolicyOptions {
@@ -36,4 +38,6 @@ export function definePolicy(command: Command): void {
     .option('--now <time>', 'judge waivers as of then (default: the clock)', time)
     .addOption(new Option('--format <format>', 'of the report').choices(['text', 'json']).default('text'))
     .action(action(check));
+  defineGenerate(command.command('generate'));
+  defineTest(command.command('test'));
 }

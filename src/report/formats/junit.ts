@@ -8,7 +8,7 @@ import { printable } from './text.ts';
 const SHARED = 'presync';
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-interface TestCase {
+export interface TestCase {
   readonly name: string;
   readonly outcome: 'passed' | 'failed' | 'skipped';
   readonly file?: string;
@@ -28,15 +28,24 @@ function attributes(values: Readonly<Record<string, string | number | undefined>
     .join('');
 }
 
-function findingCase(finding: GradedFinding): TestCase {
+/** The first line is the message, unless one is given. */
+export function failedCase(
+  test: Pick<TestCase, 'name' | 'file'>,
+  type: string,
+  lines: readonly string[],
+  message = lines[0],
+): TestCase {
+  const body = `<failure${attributes({ type, message })}>${lines.map(escaped).join('\n')}</failure>`;
+  return { ...test, outcome: 'failed', body };
+}
+
+export function findingCase(finding: GradedFinding): TestCase {
   const { rule, severity, source, message } = finding;
   const name = source ? `${rule} at ${formatLocation(source)}` : rule;
+  const test = { name, file: source?.file };
+  if (severity === 'error') return failedCase(test, rule, sentencesOf(finding), message);
   const text = sentencesOf(finding).map(escaped).join('\n');
-  if (severity !== 'error') {
-    return { name, outcome: 'passed', file: source?.file, body: `<system-out>${severity}: ${text}</system-out>` };
-  }
-  const body = `<failure${attributes({ type: rule, message })}>${text}</failure>`;
-  return { name, outcome: 'failed', file: source?.file, body };
+  return { ...test, outcome: 'passed', body: `<system-out>${severity}: ${text}</system-out>` };
 }
 
 function skippedCase(entry: NotChecked): TestCase {
@@ -72,6 +81,10 @@ export function formatJunit({ apps, findings, notChecked }: FleetReport): string
   for (const { name, ok } of apps) if (ok) add({ name: 'no errors', outcome: 'passed' }, name);
   for (const finding of findings) add(findingCase(finding), finding.app);
   for (const entry of notChecked) add(skippedCase(entry), entry.app);
+  return junitDocument(suites);
+}
+
+export function junitDocument(suites: ReadonlyMap<string, readonly TestCase[]>): string {
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites${attributes({ name: 'presync', ...countsOf([...suites.values()].flat()) })}>`,

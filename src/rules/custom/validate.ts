@@ -4,6 +4,7 @@ import type { Policy } from '../../policy/policy.ts';
 import type { Finding } from '../../report/finding.ts';
 import { findingIn } from '../../source/document.ts';
 import { type AdmissionPolicy, bindingsOf, type Expression, expressionsOf } from './bindings.ts';
+import { unmatchableRules } from './unmatchable.ts';
 
 function undefinedVariable({ text, path: [, list, index] }: Expression, policy: AdmissionPolicy): string | undefined {
   const visible = policy.value.spec.variables.slice(0, list === 'variables' ? Number(index) : undefined);
@@ -26,9 +27,10 @@ function expressionFindings(policy: AdmissionPolicy): Finding[] {
 
 /** What `plugin policy check` says about admission policies, before any object meets them. */
 export function validateAdmissionPolicies(policy: Policy): readonly Finding[] {
-  const { unbound, dangling } = bindingsOf(policy);
+  const { bound, unbound, dangling } = bindingsOf(policy);
   return [
     ...policy.objects(ADMISSION_POLICY).flatMap(expressionFindings),
+    ...unmatchableRules(bound, policy),
     ...unbound.map(({ manifest, value }) =>
       findingIn(manifest, ['metadata', 'name'], {
         rule: 'policy.ignored',

@@ -39,7 +39,8 @@ interface Candidates {
   readonly workloads: Set<Resource>;
 }
 
-function candidatesOf(workloads: readonly Resource[], host: App['host']): Iterable<Candidates> {
+/** Each name that a persona could have, with the workloads that it would cover. */
+export function candidatesOf(workloads: readonly Resource[], host: App['host']): Iterable<Candidates> {
   const all = bestCandidates(workloads);
   const applied = workloads.filter((workload) => isApplied(workload, host));
   // A workload that may never be applied must not draw a persona away from one that is.

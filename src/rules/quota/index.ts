@@ -121,6 +121,6 @@ const limitsAreKnown: AppRule = {
   },
 };
 
-const withinLimits: ClusterRule = { scope: 'all', reads: quotaExtents, check: checkLimits };
+export const withinLimits: ClusterRule = { scope: 'all', reads: quotaExtents, check: checkLimits };
 
 export const quotaRules: RuleFamily = () => [wellFormed, consistent, limitsAreKnown, withinLimits];

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
+import { takeBaseline } from '../../src/adopt/baseline.ts';
 import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { toYamlStream } from '../../src/emit/serialise.ts';
-import { takeBaseline } from '../../src/fleet/baseline.ts';
 import { compareFindings } from '../../src/fleet/diff/findings.ts';
 import { evaluate } from '../../src/pipeline.ts';
 import { loadPlatformPolicy } from '../../src/policy/platform.ts';
+import { gitRepo } from '../fleet/support.ts';
 import { config, deployment, object, persona } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
-import { gitRepo } from './support.ts';
 
 const clusterPersona = (spec) => ({
   apiVersion: 'dorgu.io/v1',
