@@ -25,15 +25,6 @@ export function repeat(value: string, count: number): string {
   return value === '' ? '' : value.repeat(count);
 }
 
-/** Cuts to a number of bytes, and never through a character. */
-export function cut(value: string, length: number): string {
-  if (length < 0) fail('the length is negative');
-  const bytes = Buffer.from(value);
-  let end = Math.min(length, bytes.length);
-  while (((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
-  return bytes.subarray(0, end).toString();
-}
-
 export function fromBase64(encoded: string): string {
   const joined = encoded.replace(/[\r\n]/g, '');
   return joined.length % 4 === 0 && BASE64.test(joined) ? Buffer.from(joined, 'base64').toString() : '';

@@ -1,6 +1,6 @@
 import { readBoolean } from '../../../api/katalog/scalars.ts';
-import type { Json } from '../../../kube/json.ts';
 import { fail } from '../../../template/failure.ts';
+import { decodeJson, encodeJson } from '../../../template/json.ts';
 import {
   anything,
   characters,
@@ -11,17 +11,7 @@ import {
   text,
   whole,
 } from '../../../template/signature.ts';
-import {
-  fromJson,
-  isMap,
-  isNil,
-  isSlice,
-  isTruthy,
-  sortedEntries,
-  textOf,
-  typeName,
-  type Value,
-} from '../../../template/values.ts';
+import { isMap, isNil, isSlice, isTruthy, textOf, typeName, type Value } from '../../../template/values.ts';
 
 const TYPE_TESTS = {
   typeMap: 'map',
@@ -34,30 +24,6 @@ const TYPE_TESTS = {
 
 /** The type that a function or a condition's operator of this name tests for. */
 export const TESTED_TYPES: ReadonlyMap<string, string> = new Map(Object.entries(TYPE_TESTS));
-
-/** Go sorts keys, and escapes what is unsafe in HTML. */
-function encodeJson(value: Value): string {
-  if (isSlice(value)) return `[${value.map(encodeJson).join(',')}]`;
-  if (isMap(value)) {
-    const members = sortedEntries(value).map(([key, member]) => `${encodeJson(key)}:${encodeJson(member)}`);
-    return `{${members.join(',')}}`;
-  }
-  if (typeof value !== 'string') return String(value ?? null);
-  return JSON.stringify(value).replace(
-    /[<>&\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
-export function decodeJson(source: string): Value {
-  let json: Json;
-  try {
-    json = JSON.parse(source);
-  } catch {
-    return undefined;
-  }
-  return fromJson(json);
-}
 
 const decoded: Parameter<Value> = (value, spend) =>
   typeof value === 'string' ? decodeJson(characters(value, spend)) : value;

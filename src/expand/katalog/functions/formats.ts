@@ -1,6 +1,6 @@
 import { isDnsSubdomain, isLabelValue, isQualifiedName } from '../../../kube/names.ts';
+import { decodeJson } from '../../../template/json.ts';
 import { characters, type FunctionTable, fixed, type TemplateFunction } from '../../../template/signature.ts';
-import { decodeJson } from './conversions.ts';
 import { parseImage } from './references.ts';
 
 // Each run of characters is split off and tested alone, so that no pattern can backtrack over a long text.

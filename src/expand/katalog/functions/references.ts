@@ -1,5 +1,6 @@
 import { characters, type FunctionTable, fixed, type Parameter } from '../../../template/signature.ts';
-import { slugify, trimEnds } from './strings.ts';
+import { trimEnds } from '../../../template/strings.ts';
+import { slugify } from './strings.ts';
 
 // Domains, Git repositories and images.
 

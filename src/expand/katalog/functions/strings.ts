@@ -1,40 +1,25 @@
 import { createHash } from 'node:crypto';
-import { checkLength, fail } from '../../../template/failure.ts';
+import { fail } from '../../../template/failure.ts';
 import { characters, type FunctionTable, fixed, integer, list, text } from '../../../template/signature.ts';
+import {
+  fromBase64,
+  join,
+  mapCase,
+  repeat,
+  replace,
+  trimEnds,
+  trimPrefix,
+  trimSuffix,
+} from '../../../template/strings.ts';
 import { textOf } from '../../../template/values.ts';
-
-const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
-
-export function trimEnds(value: string, cutset: string): string {
-  const cut = new Set(cutset);
-  const all = [...value];
-  const start = all.findIndex((character) => !cut.has(character));
-  return start < 0 ? '' : all.slice(start, all.findLastIndex((character) => !cut.has(character)) + 1).join('');
-}
 
 export function slugify(value: string): string {
   return trimEnds(value.toLowerCase().replace(/[^a-z0-9]+/g, '-'), '-');
 }
 
-/** Go maps one character to one, so `ß` does not become `SS`. */
-function mapCase(value: string, convert: (text: string) => string): string {
-  return value.replace(/[ -~]+|./gsu, (run) => (convert(run).length === run.length ? convert(run) : run));
-}
-
 function split(value: string, separator: string): string[] {
   if (value === '') return [];
   return separator === '' ? [...value] : value.split(separator);
-}
-
-function join(parts: readonly string[], separator: string): string {
-  checkLength(parts.length * separator.length);
-  return parts.join(separator);
-}
-
-function repeat(value: string, count: number): string {
-  if (count < 0) fail('the count is negative');
-  checkLength(value.length * count);
-  return value === '' ? '' : value.repeat(count);
 }
 
 /** Cuts to a number of bytes, and never through a character. */
@@ -50,27 +35,18 @@ function truncate(value: string, length: number): string {
   return Buffer.byteLength(value) > length && length > 3 ? `${cut(value, length - 3)}...` : cut(value, length);
 }
 
-function fromBase64(encoded: string): string {
-  const joined = encoded.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && BASE64.test(joined) ? Buffer.from(joined, 'base64').toString() : '';
-}
-
 export function stringFunctions(): FunctionTable {
   return {
     toLower: fixed([characters], (value) => mapCase(value, (run) => run.toLowerCase())),
     toUpper: fixed([characters], (value) => mapCase(value, (run) => run.toUpperCase())),
     trimSpace: fixed([text], (value) => value.trim()),
     trim: fixed([characters, characters], trimEnds),
-    trimPrefix: fixed([text, text], (value, prefix) => (value.startsWith(prefix) ? value.slice(prefix.length) : value)),
-    trimSuffix: fixed([text, text], (value, suffix) =>
-      value.endsWith(suffix) ? value.slice(0, value.length - suffix.length) : value,
-    ),
+    trimPrefix: fixed([text, text], trimPrefix),
+    trimSuffix: fixed([text, text], trimSuffix),
     hasPrefix: fixed([text, text], (value, prefix) => value.startsWith(prefix)),
     hasSuffix: fixed([text, text], (value, suffix) => value.endsWith(suffix)),
     contains: fixed([characters, text], (value, part) => value.includes(part)),
-    replace: fixed([characters, text, text], (value, old, next) =>
-      join(old === '' ? ['', ...value, ''] : value.split(old), next),
-    ),
+    replace: fixed([characters, text, text], replace),
     split: fixed([characters, text], split),
     join: fixed([list, text], (items, separator) => join(items.map(textOf), separator)),
     concat: { arity: 0, variadic: true, call: (args, spend) => args.map((part) => text(part, spend)).join('') },

@@ -1,6 +1,6 @@
+import { decodeJson } from '../../../template/json.ts';
 import { functionOf, solePipeline } from '../../../template/syntax.ts';
 import { numberOf, type Value } from '../../../template/values.ts';
-import { decodeJson } from '../functions/conversions.ts';
 import { isTemplate, type Part } from '../part.ts';
 import { placing, type TemplateScope } from './scope.ts';
 
