@@ -2,6 +2,7 @@ import { type AppInput, hasVariables } from './app/input.ts';
 import type { KubeObject } from './kube/object.ts';
 import type { PolicyFolder } from './policy/layer.ts';
 import { PolicyResolver } from './policy/resolve.ts';
+import type { RemoteSources } from './remote/index.ts';
 import { UsageError } from './report/errors.ts';
 import type { PolicyIdentity, Report } from './report/report.ts';
 import type { Judgement } from './rules/judge.ts';
@@ -79,6 +80,8 @@ function byCluster(apps: readonly ExpandedApp[]): ExpandedApp[][] {
 
 type BuildInput = Pick<RunInput, 'remotes' | 'policy' | 'deadline'>;
 
+const remoteSources = new WeakMap<RemoteOptions, RemoteSources>();
+
 /** The remote sources that an app, or a definition of apps, may read. It costs nothing until one is asked for. */
 export function remotesOf(
   _app: Pick<AppInput, 'name' | 'namespace' | 'project' | 'cluster'>,
@@ -86,8 +89,11 @@ export function remotesOf(
 ): Remotes {
   return {
     async get(ref) {
-      const { getRemote } = await import('./remote/index.ts');
-      return getRemote(ref, run.remotes ?? {});
+      const { remotes: options = {}, deadline } = run;
+      const remote = await import('./remote/index.ts');
+      const sources = remoteSources.get(options) ?? new remote.RemoteSources(options);
+      remoteSources.set(options, sources);
+      return sources.get(ref, { deadline });
     },
   };
 }
@@ -135,7 +141,8 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
   });
   const usage = judgements.flatMap((judgement) => judgement.usage);
   const findings = input.wholeFleet ? unusedWaivers(apps, policies) : [];
-  return { report: await emitReport(apps, { policy: policies.identity, usage, findings }), apps };
+  const sources = remoteSources.get(input.remotes ?? {})?.resolved ?? [];
+  return { report: await emitReport(apps, { policy: policies.identity, usage, findings, sources }), apps };
 }
 
 /** All or nothing. */

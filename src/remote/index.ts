@@ -77,7 +77,7 @@ function filesOf({ ref, address }: Wanted, entry: CacheEntry, cache: Cache): Rem
 }
 
 /** The remote sources of one run: from `--repo`, else the cache, else a download. */
-class RemoteSources {
+export class RemoteSources {
   readonly #options: RemoteOptions;
   readonly #shared = new Map<string, Promise<unknown>>();
   /** What this run has asked a server about, and so does not ask again. */
@@ -112,6 +112,7 @@ class RemoteSources {
     return pinned ? files : { ...files, unpinned: unpinned(ref, version) };
   }
 
+  /** Throws a `ToolError` if a server cannot be reached. */
   get(ref: RemoteRef, access: RemoteAccess): Promise<RemoteFiles | Problem> {
     const { downloads } = this.#options;
     const allowed = downloads && (access.allowed ?? (downloads === 'policy' ? [] : undefined));
@@ -208,22 +209,4 @@ class RemoteSources {
     this.#fresh.set(key, entry);
     return entry;
   }
-}
-
-const runs = new WeakMap<RemoteOptions, RemoteSources>();
-
-/** Throws a `ToolError` if a server cannot be reached. */
-export function getRemote(
-  ref: RemoteRef,
-  options: RemoteOptions,
-  access: RemoteAccess = {},
-): Promise<RemoteFiles | Problem> {
-  const sources = runs.get(options) ?? new RemoteSources(options);
-  runs.set(options, sources);
-  return sources.get(ref, access);
-}
-
-/** For the report: all that has been read with these options. */
-export function resolvedSources(options: RemoteOptions): ResolvedSource[] {
-  return runs.get(options)?.resolved ?? [];
 }

@@ -61,7 +61,7 @@ function mergedFindings(apps: readonly EmittedApp[]): GradedFinding[] {
 /** The report of all the apps, with the `findings` that belong to none of them. */
 export async function emitReport(
   apps: readonly EmittedApp[],
-  { policy, usage, findings }: Pick<Report, 'policy' | 'usage' | 'findings'>,
+  { policy, usage, findings, sources }: Pick<Report, 'policy' | 'usage' | 'findings' | 'sources'>,
 ): Promise<Report> {
   const report = buildReport({
     policy,
@@ -71,6 +71,7 @@ export async function emitReport(
     ),
     personas: apps.flatMap(({ personas }) => personas),
     usage,
+    sources,
   });
   if (!apps.some(({ app }) => app.input.variables?.secret?.length || app.secrets?.length)) return report;
   const { maskSecrets, secretsOf } = await import('../source/substitution/secrets.ts');
