@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { applicationSettings } from './application-settings.ts';
+import { creationSettings } from './creation-settings.ts';
 import { dnsLabel, type Envelope, glob, optionalPart, time, withEnvelope } from './fields.ts';
 import { giantSwarmSettings } from './giantswarm-settings.ts';
 import { once, type PolicyKind } from './kind.ts';
@@ -32,6 +33,7 @@ const configSpec = once(() =>
     clusters: z.record(dnsLabel(), z.lazy(clusterMatch)).optional(),
     emitPersonas: z.boolean().optional(),
     policyUrl: z.string().optional(),
+    creates: optionalPart(creationSettings),
     application: optionalPart(applicationSettings),
     quota: optionalPart(quotaSettings),
     giantswarm: optionalPart(giantSwarmSettings),

@@ -1,21 +1,15 @@
 import { CRD, NAMESPACE } from '../kube/kinds.ts';
 import { annotationOf, isKind, type KubeObject } from '../kube/object.ts';
+import { HOOK, listIn } from './annotations.ts';
 import { HELM_HOOK } from './helm.ts';
 import type { Host, SyncOptions } from './host.ts';
+import { argoStep } from './order.ts';
 
-const HOOK = 'argocd.argoproj.io/hook';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const PHASES = ['PreSync', 'Sync', 'PostSync'];
 /** Argo CD runs no other hook of Helm's in a sync: not a chart's tests, nor those of a rollback. */
 const HELM_PHASES = ['pre-install', 'pre-upgrade', 'post-install', 'post-upgrade'];
 const HOOK_TYPES = [...PHASES, 'SyncFail', 'Skip'];
-
-export function listIn(object: KubeObject, annotation: string): string[] {
-  return (annotationOf(object, annotation) ?? '')
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
 
 /** Helm's count only where none of Argo CD's own is valid. */
 function hookTypesOf(object: KubeObject): string[] {
@@ -74,6 +68,7 @@ export const ARGO_CD: Host = {
   isHook: hasPhase,
   isTransient,
   keeps: (object) => listIn(object, SYNC_OPTIONS).find((option) => option.startsWith('Prune=')) === 'Prune=false',
+  stepOf: argoStep,
   createsOnly: () => false,
   replaces,
   replaceAnnotation: `${SYNC_OPTIONS}: Force=true,Replace=true`,

@@ -27,6 +27,7 @@ export const FLUX: Host = {
   isTransient: () => false,
   // Pruning reads the object in the cluster, which gets no annotation from one that is dropped.
   keeps: (object) => isSwitched(object, 'prune', 'disabled') && !drops(object),
+  stepOf: () => undefined,
   createsOnly: (object) => isSwitched(object, 'ssa', 'ifnotpresent'),
   replaces: (object, { force = false }) => force || isSwitched(object, 'force', 'enabled'),
   replaceAnnotation: 'kustomize.toolkit.fluxcd.io/force: enabled',

@@ -1,4 +1,5 @@
 import type { KubeObject } from '../kube/object.ts';
+import type { SyncStep } from './order.ts';
 
 /** What an app's definition tells its host about all of its objects. Each is false unless it is given. */
 export interface SyncOptions {
@@ -21,6 +22,8 @@ export interface Host {
   isHook(object: KubeObject): boolean;
   /** It is a hook that is not there after a sync that succeeds. */
   isTransient(object: KubeObject): boolean;
+  /** When it is applied, if the host waits between steps. */
+  stepOf(object: KubeObject): SyncStep | undefined;
   /** It stays in the cluster when it leaves the output. */
   keeps(object: KubeObject): boolean;
   /** It is created, but one that exists is left as it is. */

@@ -3,6 +3,7 @@ import { type GroupKind, kindKey } from './object.ts';
 export const CONFIG_MAP: GroupKind = { group: '', kind: 'ConfigMap' };
 export const SECRET: GroupKind = { group: '', kind: 'Secret' };
 export const SERVICE: GroupKind = { group: '', kind: 'Service' };
+export const SERVICE_ACCOUNT: GroupKind = { group: '', kind: 'ServiceAccount' };
 export const NAMESPACE: GroupKind = { group: '', kind: 'Namespace' };
 export const POD: GroupKind = { group: '', kind: 'Pod' };
 export const CLAIM: GroupKind = { group: '', kind: 'PersistentVolumeClaim' };
@@ -10,6 +11,7 @@ export const RESOURCE_QUOTA: GroupKind = { group: '', kind: 'ResourceQuota' };
 export const LIMIT_RANGE: GroupKind = { group: '', kind: 'LimitRange' };
 export const DEPLOYMENT: GroupKind = { group: 'apps', kind: 'Deployment' };
 export const AUTOSCALER: GroupKind = { group: 'autoscaling', kind: 'HorizontalPodAutoscaler' };
+export const DISRUPTION_BUDGET: GroupKind = { group: 'policy', kind: 'PodDisruptionBudget' };
 export const CRD: GroupKind = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' };
 
 /** Kubernetes' own cluster-scoped kinds, then common add-ons' whose name does not give it away. */

@@ -54,6 +54,12 @@ export function podOf(object: KubeObject): PodTemplate | undefined {
   return { metadata: objectAt(object, ...path, 'metadata') ?? {}, spec, specPath: [...path, 'spec'] };
 }
 
+/** A Job's pod, or a bare one that is not restarted once it has finished. */
+export function runsToCompletion(workload: KubeObject, pod: PodTemplate): boolean {
+  const restarts = stringAt(pod.spec, 'restartPolicy') ?? 'Always';
+  return workload.kind === 'Job' || workload.kind === 'CronJob' || (workload.kind === 'Pod' && restarts !== 'Always');
+}
+
 function roleOf(list: string, container: JsonObject): Container['role'] {
   if (list === 'containers') return 'app';
   return stringAt(container, 'restartPolicy') === 'Always' ? 'sidecar' : 'init';

@@ -27,12 +27,26 @@ export interface Autoscaler {
   readonly startsFromZero: boolean;
 }
 
-/** The identity of the workload that a field of `spec` refers to. */
-export function workloadAt(from: KubeObject, field: 'scaleTargetRef' | 'workloadRef'): string {
+type ReferenceField = 'scaleTargetRef' | 'workloadRef';
+
+/** The workload that a field of `spec` refers to. */
+export function workloadNamedAt(
+  from: KubeObject,
+  field: ReferenceField,
+): readonly [type: GroupKind, namespace: string | undefined, name: string] {
   const text = (key: string): string | undefined => stringAt(from, 'spec', field, key);
   const kind = text('kind') ?? 'Deployment';
   const group = groupOf(text('apiVersion') ?? (kind === 'ReplicationController' ? 'v1' : 'apps/v1'));
-  return identityKey({ group, kind }, from.metadata.namespace, text('name') ?? '');
+  return [{ group, kind }, from.metadata.namespace, text('name') ?? ''];
+}
+
+/** Its identity. */
+export function workloadAt(from: KubeObject, field: ReferenceField): string {
+  return identityKey(...workloadNamedAt(from, field));
+}
+
+export function isAutoscaler(object: KubeObject): boolean {
+  return AUTOSCALER_KINDS.some((type) => isKind(object, type));
 }
 
 function boundOf(object: KubeObject, field: string, byDefault: number): ScaleBound {
@@ -42,7 +56,7 @@ function boundOf(object: KubeObject, field: string, byDefault: number): ScaleBou
 
 /** None for another kind of object, and two for one that KEDA holds at a count until it is resumed. */
 export function autoscalersOf(object: KubeObject, isApplied: boolean): Autoscaler[] {
-  if (!AUTOSCALER_KINDS.some((type) => isKind(object, type))) return [];
+  if (!isAutoscaler(object)) return [];
   // A selective sync runs no hooks.
   const common = {
     object,

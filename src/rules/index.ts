@@ -9,11 +9,13 @@ import { referenceRules } from './reference/index.ts';
 import type { App, Rule, RuleFamily } from './rule.ts';
 import { scheduleRules } from './schedule/index.ts';
 import { schemaRules } from './schema/index.ts';
+import { wiringRules } from './wiring/index.ts';
 
 const FAMILIES: readonly RuleFamily[] = [
   outputRules,
   schemaRules,
   referenceRules,
+  wiringRules,
   personaRules,
   clusterRules,
   quotaRules,

@@ -24,6 +24,8 @@ export interface Resource {
   readonly manifest: Manifest;
   /** It is not in the output: a controller will make it, as from a HelmRelease. */
   readonly implied?: true;
+  /** The HelmRelease that implies it. */
+  readonly release?: Resource;
   origin(path: Path): Origin;
 }
 

@@ -89,7 +89,7 @@ class Releases {
     if (obstacle) return [{ ...unseen(obstacle), ...made }];
 
     const placed = placeInNamespaces(documents.map(plainResource), { ...app, namespace: target });
-    const resources = placed.map((it): Resource => ({ ...it, implied: true }));
+    const resources = placed.map((it): Resource => ({ ...it, implied: true, release: resource }));
     if (resources.some(isRelease)) this.#offer(resources, app);
     return [{ ...made, resources, unseen: [] }, ...(await this.imply(resources, app, depth + 1))];
   }

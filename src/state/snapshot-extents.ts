@@ -9,6 +9,7 @@ import {
   RESOURCE_QUOTA,
   SECRET,
   SERVICE,
+  SERVICE_ACCOUNT,
 } from '../kube/kinds.ts';
 import type { GroupKind } from '../kube/object.ts';
 import { WORKLOAD_KINDS } from '../kube/workload.ts';
@@ -21,6 +22,7 @@ const PER_NAMESPACE: readonly GroupKind[] = [
   CONFIG_MAP,
   SECRET,
   SERVICE,
+  SERVICE_ACCOUNT,
   LIMIT_RANGE,
   RESOURCE_QUOTA,
   APPLICATION_PERSONA,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { application, configMap, deployment, object, platformConfig, podTemplate } from '../support/objects.ts';
+import { application, config, configMap, deployment, object, platformConfig, podTemplate } from '../support/objects.ts';
 import { checkApp, repo } from '../support/repo.ts';
 
 const bare = (kind, name, namespace = 'shop') => object('v1', kind, name, { metadata: { namespace } });
@@ -79,6 +79,8 @@ test.each([
     'maker',
     { operatorSpec: { secrets: { key1: { name: 'x' } } } },
   ],
+  ['kafka.strimzi.io/v1beta2', 'KafkaUser', 'x', {}],
+  ['objectbucket.io/v1alpha1', 'ObjectBucketClaim', 'x', {}],
   ['example.com/v1', 'Database', 'maker', { writeConnectionSecretToRef: { name: 'x' } }],
 ])('the Secret that a %s %s makes counts, and no other', async (apiVersion, kind, name, spec) => {
   const maker = object(apiVersion, kind, name, { spec });
@@ -123,4 +125,77 @@ test("an Application's own objects satisfy it, and its mistakes are placed in it
   expect((await check(application(), [], policy)).errors).toEqual([]);
   const { findings } = await check(application({ envFrom: [{ configMapRef: { name: 'gone' } }] }), [], policy);
   expect(findings.find(({ rule }) => rule === 'reference.missing').remedy).toContain('spec.envFrom[0]');
+});
+
+const annotated = (it, annotations) => ({ ...it, metadata: { ...it.metadata, annotations } });
+
+test('an Ingress makes its certificate only if it names an issuer', async () => {
+  const defaultBackend = { service: { name: 'web', port: { number: 80 } } };
+  const ingress = object('networking.k8s.io/v1', 'Ingress', 'web', {
+    spec: { defaultBackend, tls: [{ secretName: 'x' }] },
+  });
+  expect((await check([needsSecret('x'), ingress])).errors).toEqual(['reference.missing']);
+  expect((await check([needsSecret('x'), annotated(ingress, { 'cert-manager.io/issuer': 'a' })])).errors).toEqual([]);
+});
+
+test('policy adds what its own controllers make', async () => {
+  const names = ['{spec.secret|metadata.name}-{spec.users.*.name}-*'];
+  const policy = {
+    '.presync/policy.yaml': config({ creates: { 'Database.example.com': [{ kind: 'Secret', names }] } }),
+  };
+  const maker = object('example.com/v1', 'Database', 'db', { spec: { users: [{ name: 'a' }, { name: 'b' }] } });
+  expect((await check([needsSecret('db-b-login'), maker], [], policy)).errors).toEqual([]);
+  expect((await check([needsSecret('db-c-login'), maker], [], policy)).errors).toEqual(['reference.missing']);
+});
+
+test('a missing namespace is an error, but the destination only warns', async () => {
+  const other = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'other' } };
+  const inNamespace = (namespace) =>
+    repo({ 'app/a.yaml': configMap('a', { namespace }), 's.yaml': other }).check({ state: 's.yaml' });
+  expect(await inNamespace('bank')).toMatchObject({ errors: ['reference.missing'] });
+  expect(await inNamespace('shop')).toMatchObject({ errors: [], warnings: ['reference.missing'] });
+  expect(await inNamespace('other')).toMatchObject({ findings: [] });
+});
+
+test.each([
+  ['that is there', { stringData: { k: 'v' } }, [], []],
+  ['that is not', { stringData: { other: 'v' } }, ['reference.key'], []],
+  ['of an empty Secret', {}, [], ['reference.key']],
+])('a key %s', async (_, content, errors, unchecked) => {
+  const web = deployment('web', volume({ secret: { secretName: 'x', items: [{ key: 'k', path: 'k' }] } }));
+  expect(await checkApp([web, object('v1', 'Secret', 'x', content)])).toMatchObject({ errors, unchecked });
+});
+
+const wave = (number) => ({ 'argocd.argoproj.io/sync-wave': `${number}` });
+const preInstall = (weight) => ({
+  'helm.sh/hook': 'pre-install',
+  'helm.sh/hook-weight': `${weight}`,
+  'helm.sh/hook-delete-policy': 'hook-succeeded',
+});
+
+test.each([
+  [wave(0), wave(1), ['reference.order']],
+  [wave(1), wave(1), []],
+  [preInstall(0), {}, ['reference.order']],
+  [preInstall(0), preInstall(1), ['reference.order']],
+  [preInstall(1), preInstall(0), []],
+  [{ 'helm.sh/hook': 'test' }, { 'helm.sh/hook': 'test' }, []],
+])('a workload with %o that needs a Secret with %o', async (own, its, warnings) => {
+  const objects = [annotated(needsSecret('x'), own), annotated(bare('Secret', 'x'), its), configMap('kept')];
+  expect(await check(objects)).toMatchObject({ errors: [], warnings });
+  expect((await check(objects, [bare('Secret', 'x')])).warnings).toEqual([]);
+});
+
+test('a Secret that is deleted with its hook serves no Deployment', async () => {
+  expect((await check([needsSecret('x'), annotated(bare('Secret', 'x'), preInstall(0))])).errors).toEqual([
+    'reference.missing',
+  ]);
+});
+
+test.each([
+  [{}, ['fleet.shared-object']],
+  [{ 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' }, []],
+])('an object of two apps, with %o', async (annotations, warnings) => {
+  const scratch = repo({ 'one/a.yaml': configMap('a'), 'two/a.yaml': configMap('a', { annotations }) });
+  expect((await scratch.check({ apps: [{ paths: ['one'] }, { paths: ['two'] }] })).warnings).toEqual(warnings);
 });

@@ -12,6 +12,7 @@ rules:
       - pods
       - replicationcontrollers
       - resourcequotas
+      - serviceaccounts
       - services
     verbs: [list]
   - apiGroups: [apps]

@@ -28,8 +28,9 @@ export const CLUSTER_RULES = [
   {
     id: 'cluster.pod-security',
     severity: 'error',
+    circumstances: { 'label-may-go': 'warning' },
     reason:
-      "A pod breaks the ClusterPersona's Pod Security Standard. A namespace that enforces it would take the workload and refuse its pods.",
+      "A pod breaks the Pod Security Standard of a ClusterPersona, or of its namespace's enforce label. Such a namespace would take the workload and refuse its pods.",
     remedy: 'Change the field that the finding names.',
   },
   {

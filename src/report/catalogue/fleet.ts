@@ -20,4 +20,10 @@ export const FLEET_RULES = [
     reason: 'An Argo CD Application or a Flux Kustomization can sync without presync, so policy does not hold for it.',
     remedy: 'Set spec.source.plugin.name to presync, or apply the ExternalArtifact of a Render.',
   },
+  {
+    id: 'fleet.shared-object',
+    severity: 'warning',
+    reason: 'Two apps of one cluster apply the same object. Each sync undoes the other, and either can prune it.',
+    remedy: 'Keep the object in one app, or give each app its own name for it.',
+  },
 ] as const satisfies readonly RuleRecord[];

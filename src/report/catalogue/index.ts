@@ -11,11 +11,15 @@ import { PERSONA_RULES } from './persona.ts';
 import { POLICY_RULES } from './policy.ts';
 import { QUOTA_RULES } from './quota.ts';
 import type { RuleRecord } from './record.ts';
+import { REFERENCE_RULES } from './reference.ts';
+import { WIRING_RULES } from './wiring.ts';
 
 const RECORDS = [
   ...INPUT_RULES,
   ...POLICY_RULES,
   ...OUTPUT_RULES,
+  ...REFERENCE_RULES,
+  ...WIRING_RULES,
   ...APPLICATION_RULES,
   ...PERSONA_RULES,
   ...CLUSTER_RULES,

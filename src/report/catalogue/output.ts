@@ -62,13 +62,4 @@ export const OUTPUT_RULES = [
     reason: 'An object is cluster-scoped, so it affects more than the namespace of its team.',
     remedy: 'Move the object to an app that may manage the cluster.',
   },
-  {
-    id: 'reference.missing',
-    absentFrom: 'namespace',
-    severity: 'error',
-    needs: 'state',
-    reason:
-      'A workload names a ConfigMap, Secret or claim that exists neither in the app nor in the cluster, so its pods would not start.',
-    remedy: 'Add the object, correct the name, or mark the reference optional.',
-  },
 ] as const satisfies readonly RuleRecord[];

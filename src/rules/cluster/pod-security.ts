@@ -2,8 +2,12 @@
 import { formatPath, type Json, listAt, objectAt, type Path, scalarText, stringAt, valueAt } from '../../kube/json.ts';
 import { showValue } from '../../kube/schema/problem.ts';
 import { containersOf, type PodTemplate } from '../../kube/workload.ts';
+import { fieldToEdit, type Resource } from '../../source/resource.ts';
 
-export type PodSecurityLevel = 'privileged' | 'baseline' | 'restricted';
+/** The laxest first. */
+export const POD_SECURITY_LEVELS = ['privileged', 'baseline', 'restricted'] as const;
+
+export type PodSecurityLevel = (typeof POD_SECURITY_LEVELS)[number];
 
 export interface PodSecurityViolation {
   /** In the workload. */
@@ -11,6 +15,8 @@ export interface PodSecurityViolation {
   /** Continues a sentence that starts with the field. */
   readonly problem: string;
   readonly remedy: string;
+  /** The minor version of Kubernetes from which it is one. */
+  readonly since?: number;
 }
 
 /** A value in a workload, present or not. */
@@ -66,6 +72,10 @@ function breach(field: Field, remedy: string): PodSecurityViolation {
   return { path: field.path, problem, remedy };
 }
 
+function since(minor: number, breaches: readonly PodSecurityViolation[]): PodSecurityViolation[] {
+  return breaches.map((it) => ({ ...it, since: minor }));
+}
+
 function forbid(fields: readonly Field[]): PodSecurityViolation[] {
   return fields.filter(({ value }) => value).map((field) => breach(field, `Remove ${nameOf(field)}.`));
 }
@@ -103,7 +113,7 @@ function checkBaseline(pod: Pod): PodSecurityViolation[] {
   return [
     ...forbid(['hostNetwork', 'hostPID', 'hostIPC', 'volumes.*.hostPath'].flatMap((field) => select([spec], field))),
     ...forbid(select(containers, 'ports.*.hostPort')),
-    ...forbid(['httpGet.host', 'tcpSocket.host'].flatMap((field) => select(handlers, field))),
+    ...since(34, forbid(['httpGet.host', 'tcpSocket.host'].flatMap((field) => select(handlers, field)))),
     ...forbid(
       ['privileged', 'windowsOptions.hostProcess', 'seLinuxOptions.user', 'seLinuxOptions.role'].flatMap((field) =>
         select(contexts, field),
@@ -137,11 +147,17 @@ function checkLinuxRestrictions(pod: Pod): PodSecurityViolation[] {
     ...inEach('securityContext.allowPrivilegeEscalation')
       .filter(({ value }) => value !== false)
       .map((field) => breach(field, 'Set allowPrivilegeEscalation: false.')),
-    ...inEach('securityContext.capabilities.drop')
-      .filter(({ value }) => !listAt(value).includes('ALL'))
-      .map(({ path }) => ({ path, problem: 'does not list ALL', remedy: 'Set capabilities.drop: [ALL].' })),
-    ...unset(pod, 'securityContext.seccompProfile.type').map((field) =>
-      breach(field, 'Set seccompProfile.type: RuntimeDefault on the pod or on each container.'),
+    ...since(
+      22,
+      inEach('securityContext.capabilities.drop')
+        .filter(({ value }) => !listAt(value).includes('ALL'))
+        .map(({ path }) => ({ path, problem: 'does not list ALL', remedy: 'Set capabilities.drop: [ALL].' })),
+    ),
+    ...since(
+      19,
+      unset(pod, 'securityContext.seccompProfile.type').map((field) =>
+        breach(field, 'Set seccompProfile.type: RuntimeDefault on the pod or on each container.'),
+      ),
     ),
   ];
 }
@@ -157,17 +173,36 @@ function checkRestricted(pod: Pod): PodSecurityViolation[] {
     ...mayBeRoot.map((field) =>
       breach(field, 'Set runAsNonRoot: true on the pod or on each container, and false nowhere.'),
     ),
-    ...select(contexts, 'runAsUser')
-      .filter(({ value }) => value === 0)
-      .map((field) => breach(field, 'Use a user id other than 0.')),
+    ...since(
+      23,
+      select(contexts, 'runAsUser')
+        .filter(({ value }) => value === 0)
+        .map((field) => breach(field, 'Use a user id other than 0.')),
+    ),
     ...(stringAt(pod.spec.value, 'os', 'name') === 'windows' ? [] : checkLinuxRestrictions(pod)),
   ];
 }
 
-export function findBreaches(template: PodTemplate, level: PodSecurityLevel): PodSecurityViolation[] {
+/** From Kubernetes 1.35, root in a user namespace is no breach. */
+function isExcused({ spec }: PodTemplate, { path }: PodSecurityViolation, level: PodSecurityLevel): boolean {
+  const fields = level === 'baseline' ? ['procMount'] : ['runAsUser', 'runAsNonRoot'];
+  return spec.hostUsers === false && fields.includes(String(path.at(-1)));
+}
+
+/** `minor` is the version of the standard. */
+export function findBreaches(template: PodTemplate, level: PodSecurityLevel, minor = 34): PodSecurityViolation[] {
   if (level === 'privileged') return [];
   const pod = podFields(template);
   const added = select(pod.containers, 'securityContext.capabilities.add.*');
-  if (level === 'baseline') return [...checkBaseline(pod), ...allowOnly(added, CAPABILITIES)];
-  return [...checkBaseline(pod), ...allowOnly(added, 'NET_BIND_SERVICE'), ...checkRestricted(pod)];
+  const isRestricted = level === 'restricted';
+  return [
+    ...checkBaseline(pod),
+    ...allowOnly(added, isRestricted && minor >= 22 ? 'NET_BIND_SERVICE' : CAPABILITIES),
+    ...(isRestricted ? checkRestricted(pod) : []),
+  ].filter((it) => (it.since ?? 0) <= minor && !(minor >= 35 && isExcused(template, it, level)));
+}
+
+export function remedyFor({ path, remedy }: PodSecurityViolation, resource: Resource): string {
+  const field = fieldToEdit(resource, path);
+  return field === formatPath(path) ? remedy : `${remedy} It comes from ${field}.`;
 }

@@ -11,7 +11,7 @@ import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
 import type { ObjectRule, Outcome } from '../rule.ts';
 import { describePersona, findingFor, personasFor, personasIn, type Shortfall } from './persona.ts';
-import { findBreaches } from './pod-security.ts';
+import { findBreaches, remedyFor } from './pod-security.ts';
 import { isFromRegistry } from './registry.ts';
 
 type Security = NonNullable<NonNullable<ClusterPersonaSpec['policies']>['security']>;
@@ -78,14 +78,11 @@ function foreignImages({ resource, pod, security, author }: Subject): Fault[] {
 
 function podSecurityBreaches({ resource, pod, security, author }: Subject): Fault[] {
   const level = security.podSecurityStandard;
-  return findBreaches(pod, level).map(({ path, problem, remedy }) => {
-    const field = fieldToEdit(resource, path);
-    return {
-      path,
-      message: `${formatPath(path)} ${problem}, which the ${level} Pod Security Standard of ${author} does not allow.`,
-      remedy: field === formatPath(path) ? remedy : `${remedy} It comes from ${field}.`,
-    };
-  });
+  return findBreaches(pod, level).map((breach) => ({
+    path: breach.path,
+    message: `${formatPath(breach.path)} ${breach.problem}, which the ${level} Pod Security Standard of ${author} does not allow.`,
+    remedy: remedyFor(breach, resource),
+  }));
 }
 
 const CHECKS: readonly Check[] = [

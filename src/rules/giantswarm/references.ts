@@ -14,7 +14,7 @@ import { identityKey, type KubeObject, labelOf, nameOf } from '../../kube/object
 import type { Finding } from '../../report/finding.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { findingAt } from '../../source/resource.ts';
-import { promisedIdentities } from '../reference/promised.ts';
+import { ownPromises } from '../reference/promises.ts';
 import type { Outcome } from '../rule.ts';
 import { type AppCheck, type AppUnderCheck, perhapsUnread, unknown } from './check.ts';
 
@@ -99,11 +99,12 @@ function missing({ resource, object }: AppUnderCheck, reference: Complete): Find
 }
 
 function* existence(subject: AppUnderCheck): Generator<Outcome> {
-  const { object, state, app } = subject;
+  const { resource, object, state, app } = subject;
+  const promises = ownPromises(app)(resource, app);
   for (const reference of mustExist(object)) {
     const { type, namespace, name } = reference;
     const { status } = state.after.get(type, namespace, name);
-    if (status === 'found' || promisedIdentities(app.resources).has(identityKey(type, namespace, name))) continue;
+    if (status === 'found' || promises.makersOf(type, namespace, name).length > 0) continue;
     const question = `whether ${type.kind} ${namespace}/${name} exists`;
     if (status === 'unknown') yield unknown(subject, MISSING, question, { ...type, namespace });
     else yield app.whole ? missing(subject, reference) : perhapsUnread(subject, MISSING);

@@ -1,5 +1,5 @@
 import { objectAt, stringAt } from '../../kube/json.ts';
-import type { Container } from '../../kube/workload.ts';
+import { type Container, runsToCompletion } from '../../kube/workload.ts';
 import { describeContainer, type PersonaViolation, type PodCheck } from './check.ts';
 
 // A sidecar does not serve the application's paths, so one container with the probe is enough.
@@ -37,7 +37,8 @@ export const probeCheck: PodCheck = {
     health?.livenessPath && 'persona.liveness-missing',
     health?.readinessPath && 'persona.readiness-missing',
   ],
-  *breaches({ persona, containers }) {
+  *breaches({ persona, containers, workload, pod }) {
+    if (runsToCompletion(workload.object, pod)) return;
     const { livenessPath, readinessPath } = persona.health ?? {};
     const running = containers.filter(({ role }) => role !== 'init');
     const main = running.find(({ role }) => role === 'app');

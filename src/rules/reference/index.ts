@@ -1,6 +1,12 @@
-import { workloadKindOf } from '../../kube/workload.ts';
 import type { RuleFamily } from '../rule.ts';
+import { missingKeys } from './keys.ts';
 import { missingReferences } from './missing.ts';
+import { lateReferences } from './order.ts';
+import { sharedObjects } from './shared.ts';
 
-export const referenceRules: RuleFamily = (apps) =>
-  apps.some(({ resources }) => resources.some(({ object }) => workloadKindOf(object))) ? [missingReferences] : [];
+export const referenceRules: RuleFamily = (apps) => [
+  missingReferences,
+  missingKeys,
+  lateReferences,
+  ...(apps.length > 1 ? [sharedObjects] : []),
+];

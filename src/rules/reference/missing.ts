@@ -1,61 +1,61 @@
-import { listAt, stringAt } from '../../kube/json.ts';
-import { CLAIM, CONFIG_MAP } from '../../kube/kinds.ts';
-import { identityKey, type KubeObject, refOf } from '../../kube/object.ts';
-import { containersOf, podOf } from '../../kube/workload.ts';
+import { CONFIG_MAP, NAMESPACE, SECRET } from '../../kube/kinds.ts';
+import { type KubeObject, nameOf, refOf } from '../../kube/object.ts';
+import { isCiphertext } from '../../kube/schema/formats.ts';
+import { closestWord, counted } from '../../report/wording.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
 import { whyUnknown } from '../../state/unknown.ts';
 import type { State } from '../../state/world.ts';
+import { worldOf } from '../applied.ts';
+import { budgeted } from '../budgeted.ts';
+import { append, oncePer } from '../collections.ts';
 import type { App, ClusterRule, Outcome } from '../rule.ts';
-import { promisedIdentities, withoutOrdinal } from './promised.ts';
+import { mayBeWrittenByJob } from './jobs.ts';
+import { type PromisesTo, promisesOf } from './promises.ts';
 import { type Reference, referencesOf } from './references.ts';
 
 const RULE = 'reference.missing';
-/** Kubernetes puts it in every namespace, also in one that this sync creates. */
-const ROOT_CERTIFICATE = 'kube-root-ca.crt';
-
-function objectsOf(apps: readonly App[]): KubeObject[] {
-  return apps.flatMap(({ resources }) => resources.map(({ object }) => object));
-}
-
-/** Charts make their webhooks' certificates with a Job, and all that shows of it is `--secret-name=NAME`. */
-function wordsOfJobs(app: App): ReadonlySet<string> {
-  const pods = objectsOf([app]).flatMap((object) => (object.kind === 'Job' && podOf(object)) || []);
-  const commands = pods
-    .flatMap(containersOf)
-    .flatMap(({ spec }) => [...listAt(spec, 'command'), ...listAt(spec, 'args')]);
-  return new Set(commands.flatMap((text) => stringAt(text)?.split(/[^-a-z0-9.]+/) ?? []));
-}
-
-function missingFinding(workload: Resource, { type, name, path }: Reference): Outcome {
-  const { namespace } = workload.object.metadata;
-  const field = fieldToEdit(workload, path);
-  const isOptionable = type !== CLAIM && workload.manifest.value.kind === workload.object.kind;
-  return findingAt(workload, path, {
-    rule: RULE,
-    message: `${type.kind} ${name} is neither in this sync nor in namespace ${namespace}, so the pods would not start.`,
-    remedy: `Add the ${type.kind}, or correct ${field}.${isOptionable ? ' If the pods can do without it, set optional: true.' : ''}`,
-  });
-}
+const PARTLY_READ = 'A part of the app could not be read.';
+const BUILT_IN_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 
 interface Context {
   readonly app: App;
   readonly state: State;
-  readonly promised: ReadonlySet<string>;
-  readonly jobWords: ReadonlySet<string>;
+  readonly promises: PromisesTo;
+  /** Those of all apps, any of which a host may create. */
+  readonly destinations: ReadonlySet<string>;
+}
+
+const occupied = oncePer((state: State) => new Set(state.before.namespaces()));
+
+function missingFinding(workload: Resource, { type, name, path }: Reference, { app, state }: Context): Outcome {
+  const { namespace } = workload.object.metadata;
+  const field = fieldToEdit(workload, path);
+  const isOptionable =
+    (type === CONFIG_MAP || type === SECRET) && workload.manifest.value.kind === workload.object.kind;
+  const others = state.after.list(type, namespace).objects;
+  app.budget.spend('steps', others.length);
+  const meant = closestWord(name, others.map(nameOf));
+  return findingAt(workload, path, {
+    rule: RULE,
+    message: `${type.kind} ${name} is neither in this sync nor in namespace ${namespace}, so the pods would not start.`,
+    remedy: `Add the ${type.kind}, or correct ${field}${meant ? `, perhaps to ${meant}` : ''}.${isOptionable ? ' If the pods can do without it, set optional: true.' : ''}`,
+  });
 }
 
 /** Why a reference that nothing satisfies may still be in order. */
-function doubtAbout(
-  { type, name }: Reference,
-  workload: KubeObject,
-  { app, state, jobWords }: Context,
-): string | undefined {
+function doubtAbout({ type, name }: Reference, workload: KubeObject, { app, state }: Context): string | undefined {
   const { namespace } = workload.metadata;
   if (state.after.get(type, namespace, name).status === 'unknown') return whyUnknown(state, { ...type, namespace });
-  if (!app.whole) return 'A part of the app could not be read.';
-  if (type !== CLAIM && workload.kind !== 'Job' && jobWords.has(name))
+  if (!app.whole) return PARTLY_READ;
+  if ((type === CONFIG_MAP || type === SECRET) && mayBeWrittenByJob(name, workload, app))
     return 'A Job of this app names it, and may create it.';
   return undefined;
+}
+
+function isMet({ type, name }: Reference, workload: Resource, { app, state, promises }: Context): boolean {
+  const { namespace } = workload.object.metadata;
+  if (worldOf(workload, app, state).get(type, namespace, name).status === 'found') return true;
+  return promises(workload, app).makersOf(type, namespace, name).length > 0;
 }
 
 function* checkWorkload(workload: Resource, context: Context): Generator<Outcome> {
@@ -63,34 +63,80 @@ function* checkWorkload(workload: Resource, context: Context): Generator<Outcome
   const seen = new Set<string>();
   for (const reference of referencesOf(object)) {
     const { type, name } = reference;
-    const identity = identityKey(type, object.metadata.namespace, name);
-    const promise = type === CLAIM ? identityKey(type, object.metadata.namespace, withoutOrdinal(name)) : identity;
-    const isMet = context.promised.has(promise) || (type === CONFIG_MAP && name === ROOT_CERTIFICATE);
-    if (
-      isMet ||
-      seen.has(identity) ||
-      context.state.after.get(type, object.metadata.namespace, name).status === 'found'
-    )
+    if (seen.has(`${type.kind}/${name}`) || isMet(reference, workload, context)) continue;
+    seen.add(`${type.kind}/${name}`);
+    if (isCiphertext(name)) {
+      yield { rule: RULE, reason: `The name of its ${type.kind} is encrypted.`, object: refOf(object) };
       continue;
-    seen.add(identity);
+    }
     const doubt = doubtAbout(reference, object, context);
-    if (!doubt) yield missingFinding(workload, reference);
+    if (!doubt) yield missingFinding(workload, reference, context);
     else yield { rule: RULE, reason: `It needs ${type.kind} ${name}. ${doubt}`, object: refOf(object) };
+  }
+}
+
+function checkNamespace(name: string, members: readonly Resource[], context: Context): Outcome | undefined {
+  const { app, state, promises, destinations } = context;
+  const first = members.find(
+    (member) => worldOf(member, app, state).get(NAMESPACE, undefined, name).status !== 'found',
+  );
+  const { status } = state.after.get(NAMESPACE, undefined, name);
+  if (!first || BUILT_IN_NAMESPACES.includes(name) || isCiphertext(name)) return undefined;
+  // Every app has a destination, and nothing would stop its sync even if that were known to be absent.
+  if (status === 'unknown' && destinations.has(name)) return undefined;
+  if (occupied(state).has(name) || promises(first, app).makersOf(NAMESPACE, undefined, name).length > 0)
+    return undefined;
+  if (status === 'unknown' || !app.whole) {
+    const doubt = app.whole ? whyUnknown(state, NAMESPACE) : PARTLY_READ;
+    return { rule: RULE, reason: `It needs Namespace ${name}. ${doubt}`, object: refOf(first.object) };
+  }
+  const lack = `Namespace ${name} is neither in this sync nor in the cluster`;
+  const path = ['metadata', 'namespace'];
+  return findingAt(
+    first,
+    path,
+    destinations.has(name)
+      ? {
+          rule: RULE,
+          message: `${lack}, so the sync would fail unless the host creates it.`,
+          remedy: "Add the Namespace, or set Argo CD's sync option CreateNamespace=true.",
+          circumstance: 'destination',
+        }
+      : {
+          rule: RULE,
+          message: `${lack}, so the API server would refuse ${counted(members.length, 'object')} of this app.`,
+          remedy: `Add the Namespace, or correct ${fieldToEdit(first, path)}.`,
+        },
+  );
+}
+
+function* checkApp(context: Context): Generator<Outcome> {
+  const byNamespace = new Map<string, Resource[]>();
+  for (const resource of context.app.resources) {
+    yield* checkWorkload(resource, context);
+    const { namespace } = resource.object.metadata;
+    if (namespace) append(byNamespace, namespace, resource);
+  }
+  for (const [name, members] of byNamespace) {
+    const outcome = checkNamespace(name, members, context);
+    if (outcome) yield outcome;
   }
 }
 
 export const missingReferences: ClusterRule = {
   scope: 'all',
-  reads: (apps) =>
-    objectsOf(apps).flatMap((object) =>
-      referencesOf(object).map(({ type }) => ({ ...type, namespace: object.metadata.namespace })),
-    ),
+  reads: (apps) => [
+    NAMESPACE,
+    ...apps
+      .flatMap(({ resources }) => resources)
+      .flatMap(({ object }) =>
+        referencesOf(object).map(({ type }) => ({ ...type, namespace: object.metadata.namespace })),
+      ),
+  ],
   *check(apps, { state }) {
-    const promised = promisedIdentities(apps.flatMap(({ resources }) => resources));
-    for (const app of apps) {
-      const context = { app, state, promised, jobWords: wordsOfJobs(app) };
-      for (const resource of app.resources)
-        for (const outcome of checkWorkload(resource, context)) yield [app, outcome];
-    }
+    const promises = promisesOf(apps);
+    const destinations = new Set(apps.map(({ namespace }) => namespace));
+    for (const app of apps)
+      for (const outcome of budgeted(app, () => checkApp({ app, state, promises, destinations }))) yield [app, outcome];
   },
 };

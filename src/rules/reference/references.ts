@@ -1,7 +1,8 @@
 import { type JsonObject, listAt, objectAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
-import { CLAIM, CONFIG_MAP, SECRET } from '../../kube/kinds.ts';
+import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '../../kube/kinds.ts';
 import type { GroupKind, KubeObject } from '../../kube/object.ts';
-import { containersOf, podOf } from '../../kube/workload.ts';
+import { containersOf, type PodTemplate, podOf } from '../../kube/workload.ts';
+import { oncePer } from '../collections.ts';
 
 /** An object in the workload's namespace without which its pods do not start. */
 export interface Reference {
@@ -53,8 +54,19 @@ function replacedVolumes(workload: KubeObject): ReadonlySet<string | undefined> 
   return new Set(listAt(workload, 'spec', 'volumeClaimTemplates').map((claim) => stringAt(claim, 'metadata', 'name')));
 }
 
+function accountOf({ spec, specPath }: PodTemplate): Reference[] {
+  const field = stringAt(spec, 'serviceAccountName') ? 'serviceAccountName' : 'serviceAccount';
+  const name = stringAt(spec, field);
+  return name ? [{ type: SERVICE_ACCOUNT, name, path: [...specPath, field] }] : [];
+}
+
+/** Kubernetes puts these in every namespace, also in one that this sync creates. */
+function isAlwaysThere({ type, name }: Reference): boolean {
+  return name === (type === SERVICE_ACCOUNT ? 'default' : type === CONFIG_MAP && 'kube-root-ca.crt');
+}
+
 /** Image pull secrets are left out: a pod starts without them if its image can be pulled. */
-export function referencesOf(workload: KubeObject): Reference[] {
+export const referencesOf = oncePer((workload: KubeObject): readonly Reference[] => {
   const pod = podOf(workload);
   if (!pod) return [];
   const volumes = [...pod.specPath, 'volumes'];
@@ -73,5 +85,6 @@ export function referencesOf(workload: KubeObject): Reference[] {
       ...referencesIn(workload, [...path, 'env'], ENV),
     ]),
     ...mounted.filter((reference) => !isReplaced(reference)),
-  ];
-}
+    ...accountOf(pod),
+  ].filter((reference) => !isAlwaysThere(reference));
+});

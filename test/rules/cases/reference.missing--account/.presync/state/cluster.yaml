@@ -1,0 +1,8 @@
+apiVersion: presync.dev/v1
+kind: Snapshot
+metadata:
+  name: prod
+spec:
+  listed:
+    - kinds: [ServiceAccount]
+  objects: []
