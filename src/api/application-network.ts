@@ -15,16 +15,30 @@ function isHost(host: string): boolean {
 
 const HOST_RULE = 'must be a lower-case host name, without a scheme, port or path';
 
-export const ingress = once(() =>
-  z.strictObject({
-    host: z
-      .string()
-      .refine((host) => isHost(host.replace(/^\*\./, '')), HOST_RULE)
-      .optional(),
+/** What both an Ingress and an HTTPRoute take as a prefix. */
+function isPathPrefix(path: string): boolean {
+  return /^\/[-\w/.~!$&'()+,;=:@%]{0,1023}$/.test(path) && !/\/\/|\/\.\.?(?:\/|$)|%2f|%(?![\da-f]{2})/i.test(path);
+}
+
+export const ipv4Range = once(() =>
+  z.string().refine((text) => isIpv4(text.replace(/\/(?:[12]?\d|3[0-2])$/, '')), 'must be an IPv4 address or range'),
+);
+
+export const ingress = once(() => {
+  const host = z.string().refine((text) => isHost(text.replace(/^\*\./, '')), HOST_RULE);
+  const prefix = z
+    .string()
+    .refine(isPathPrefix, 'must be a plain prefix such as /api, without a wildcard, query, "//" or ".."');
+  // The lengths are the Gateway API's limits.
+  return z.strictObject({
+    host: host.optional(),
+    additionalHosts: z.array(host).max(15).optional(),
+    paths: z.array(prefix).min(1).max(64).optional(),
     kind: z.enum(['HTTPRoute', 'Ingress', 'GRPCRoute']).optional(),
     annotations: annotations().optional(),
-  }),
-);
+    tls: z.strictObject({ secretName: dnsSubdomain().optional() }).optional(),
+  });
+});
 
 export const networkPolicies = once(() => {
   const list = z.array(anyObject()).optional();
@@ -50,10 +64,7 @@ const externalRule = once(() =>
         .string()
         .refine((host) => isHost(host.replace(/^\*\*?\./, '')), HOST_RULE)
         .optional(),
-      ipv4: z
-        .string()
-        .refine((text) => isIpv4(text.replace(/\/(?:[12]?\d|3[0-2])$/, '')), 'must be an IPv4 address or range')
-        .optional(),
+      ipv4: ipv4Range().optional(),
       ports: z
         .array(z.strictObject({ port: port(), protocol: z.enum(['TCP', 'UDP']).optional() }))
         .min(1)

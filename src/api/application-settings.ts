@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { applicationSpec, guid } from './application.ts';
-import { accessPolicy, networkPolicies } from './application-network.ts';
+import { accessPolicy, ipv4Range, networkPolicies } from './application-network.ts';
 import { dnsLabel, dnsSubdomain, glob, labels, optionalPart } from './fields.ts';
 import { once } from './kind.ts';
 
@@ -28,6 +28,16 @@ const azureSettings = once(() =>
   }),
 );
 
+const ciliumSettings = once(() =>
+  z.strictObject({
+    gateway: z.boolean().optional(),
+    nodeLocalDns: z
+      .strictObject({ podLabels: labels().optional(), namespace: dnsLabel().optional(), ipv4: ipv4Range().optional() })
+      .refine(({ podLabels, ipv4 }) => podLabels ?? ipv4, 'must have podLabels or ipv4')
+      .optional(),
+  }),
+);
+
 /** `Config.spec.application`. Every field is optional, because several Configs merge into one. */
 export const applicationSettings = once(() =>
   z.strictObject({
@@ -37,6 +47,7 @@ export const applicationSettings = once(() =>
         name: dnsSubdomain().optional(),
         namespace: dnsLabel().optional(),
         sectionName: dnsSubdomain().optional(),
+        podNamespace: dnsLabel().optional(),
       })
       .optional(),
     ingressClassName: dnsSubdomain().optional(),
@@ -44,6 +55,7 @@ export const applicationSettings = once(() =>
     alwaysAllow: optionalPart(() =>
       z.strictObject({ accessPolicy: accessPolicy().optional(), networkPolicies: networkPolicies().optional() }),
     ),
+    cilium: optionalPart(ciliumSettings),
     azure: z.union([z.literal(false), azureSettings()]).optional(),
   }),
 );

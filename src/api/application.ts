@@ -140,6 +140,7 @@ export const applicationSpec = once(() =>
     args: z.array(z.string()).optional(),
     resources: optionalPart(resources),
     autoscaling: optionalPart(autoscaling),
+    service: optionalPart(() => z.strictObject({ port: port().optional() })),
     ingress: optionalPart(ingress),
     livenessProbe: optionalPart(probe),
     readinessProbe: optionalPart(probe),

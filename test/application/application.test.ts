@@ -59,7 +59,18 @@ describe('invalid fields', () => {
   test.each([
     [{ image: undefined }, 'spec.image', /is missing/],
     [{ port: '8080' }, 'spec.port', /Remove the quotes/],
-    [{ replicas: 3 }, 'spec.replicas', /Fields here: .*autoscaling/],
+    [{ colour: 3 }, 'spec.colour', /Fields here: .*autoscaling/],
+    [{ replicas: 3 }, 'spec.replicas', /Set spec.autoscaling.minReplicas/],
+    [{ volumes: [] }, 'spec.volumes', /Use spec.filesFrom/],
+    [{ nodeSelector: { a: 'b' } }, 'spec.nodeSelector', /spec.patches.*\/spec\/template\/spec\/nodeSelector/],
+    [{ service: { type: 'NodePort' } }, 'spec.service.type', /kind: Service.*\/spec\/type/],
+    [{ service: { port: 8081 } }, 'spec.service.port', /for metrics/],
+    [{ ingress: { additionalHosts: ['a.io'] } }, 'spec.ingress.additionalHosts', /no spec.ingress.host/],
+    [{ ingress: { host: 'a.io', additionalHosts: ['a.io'] } }, 'spec.ingress.additionalHosts[0]', /used twice/],
+    [{ ingress: { host: 'a.io', paths: ['/api/*'] } }, 'spec.ingress.paths[0]', /without a wildcard/],
+    [{ ingress: { host: 'a.io', paths: ['/a/../b'] } }, 'spec.ingress.paths[0]', /plain prefix/],
+    [{ ingress: { host: 'a.io', paths: ['/a'], kind: 'GRPCRoute' } }, 'spec.ingress.paths', /every call/],
+    [{ ingress: { host: 'a.io', tls: {} } }, 'spec.ingress.tls', /the Gateway ends TLS/],
     [{ autoscaling: { minReplica: 3 } }, 'spec.autoscaling.minReplica', /Did you mean minReplicas/],
     [{ runtime: 'node' }, 'spec.runtime', /Write nodejs/],
     [{ resources: { limits: { memory: '1GB' } } }, 'spec.resources.limits.memory', /"1GB", but it must be a quantity/],
@@ -182,10 +193,8 @@ describe('identity', () => {
         },
       },
     );
-    expect(result.object('UserAssignedIdentity')).toMatchObject({
-      spec: { azureName: 'old-id' },
-      metadata: { annotations: undefined },
-    });
+    const { spec, metadata } = result.object('UserAssignedIdentity');
+    expect([spec.azureName, metadata.annotations]).toEqual(['old-id', undefined]);
     expect(result.object('FederatedIdentityCredential').spec.azureName).toBe('old-trust');
   });
 

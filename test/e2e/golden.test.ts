@@ -1,17 +1,20 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { podOf } from '../../src/kube/workload.ts';
 import { startCluster } from '../support/cluster.ts';
 import { thirdPartyCrds } from '../support/corpus.ts';
 import { goldenCases } from '../support/golden.ts';
-import { plugin, projectRoot } from '../support/repo.ts';
+import { plugin } from '../support/repo.ts';
 import { installCrds } from '../support/third-party.ts';
 
 const BUILT_IN = /^apiVersion: (?:v1|[a-z]+\/v\d|(?:networking|rbac\.authorization)\.k8s\.io\/v1)$/m;
 const streams = [
   ...goldenCases.map(({ name, expected }) => ({ name, stream: () => readFileSync(expected, 'utf8') })),
-  { name: 'examples/shop', stream: () => plugin(['render', join(projectRoot, 'examples/shop/apps')]).stdout },
+  ...['examples/shop', 'examples/workers'].map((name) => ({
+    name,
+    stream: () => plugin(['render', '--root', name, `${name}/apps`]).stdout,
+  })),
 ];
 const documentsOf = (stream) => stream.split(/^---\n/m).filter(Boolean);
 
@@ -50,6 +53,7 @@ test('generated pods are admitted at the restricted level, and a pod without the
   const deployments = streams
     .flatMap(({ stream }) => documentsOf(stream()).map((document) => parse(document)))
     .filter(({ kind, spec }) => kind === 'Deployment' && spec.selector.matchLabels.app);
+  const ofKatalog = documentsOf(streams.at(-1).stream()).flatMap((document) => podOf(parse(document)) ?? []);
   const admit = async ({ metadata, spec }) => {
     const pod = { metadata: { ...metadata, name: 'probe' }, spec: { ...spec, serviceAccountName: 'default' } };
     return (await cluster.api('POST', '/api/v1/namespaces/restricted/pods?dryRun=All&fieldValidation=Strict', pod))
@@ -57,6 +61,7 @@ test('generated pods are admitted at the restricted level, and a pod without the
   };
   expect(deployments.length).toBeGreaterThan(4);
   for (const { spec } of deployments) expect(await admit(spec.template)).toBe(201);
+  expect(await Promise.all(ofKatalog.map(admit))).toEqual([201, 201]);
   const { template } = deployments[0].spec;
   expect(await admit({ ...template, spec: { ...template.spec, securityContext: {} } })).toBe(403);
 });

@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { clusterPersona } from '../support/admission.ts';
-import { checkApp } from '../support/repo.ts';
+import { checkApp, projectRoot, repo } from '../support/repo.ts';
 import { containerOf, expandSite, katalog, messagesOf, motif, onCreate, site, web } from './support.ts';
 
 const podOf = (result, name) => result.object('Deployment', name).spec.template.spec;
@@ -17,6 +18,15 @@ describe('scheduling and seccomp', () => {
     expect((await check({ profile: 'hardened' })).errors).toEqual(['cluster.pod-security']);
     const passing = await check({ profile: 'hardened', seccompProfile: { type: 'RuntimeDefault' } });
     expect([passing.errors, podOf(passing).securityContext.runAsUser]).toEqual([[], 65_534]);
+  });
+
+  test("the example's worker and task pass it, each with its own identity", async () => {
+    const { findings, object } = await repo().check({ root: join(projectRoot, 'examples/workers'), paths: ['apps'] });
+    expect(findings).toEqual([]);
+    expect(object('CronJob').spec.jobTemplate.spec.template.spec.serviceAccountName).toBe('reports');
+    expect(object('Deployment').spec.template.spec.serviceAccountName).toBe(
+      object('ServiceAccount', 'mailer').metadata.name,
+    );
   });
 
   test('fields get their types, and a spread constraint the selector of its workload', async () => {

@@ -1,35 +1,19 @@
 import type { ApplicationSpec } from '../../api/application.ts';
 import type { AccessRule, ExternalRule } from '../../api/application-network.ts';
 import type { JsonObject, Path } from '../../kube/json.ts';
-import {
-  type Blueprint,
-  fromPlatform,
-  fromSpec,
-  type GeneratedObject,
-  type Link,
-  metadataOf,
-  selectorOf,
-} from './blueprint.ts';
+import { type Draft, type DraftObject, unlessEmpty } from '../draft.ts';
+import { type Blueprint, fromPlatform, fromSpec, metadataOf, selectorOf } from './blueprint.ts';
 
 type AccessPolicy = ApplicationSpec['accessPolicy'];
 
-interface CiliumRule {
-  readonly rule: JsonObject;
-  /** Within an access policy. */
-  readonly setting?: Path;
-  readonly byPlatform?: true;
-}
+/** Marks a rule with its place in an access policy: the app's own, or the platform's. */
+type Mark = (setting: Path, rule: Draft) => Draft;
+
+const own: Mark = (setting, rule) => fromSpec(['accessPolicy', ...setting], rule);
+const added: Mark = (setting, rule) => fromPlatform(['alwaysAllow', 'accessPolicy', ...setting], rule);
 
 const NAMESPACE_LABEL = 'k8s:io.kubernetes.pod.namespace';
 const CLUSTER_LABEL = 'k8s:io.cilium.k8s.policy.cluster';
-
-// `toFQDNs` learns addresses from the DNS proxy, which only `rules.dns` switches on.
-const DNS: CiliumRule = {
-  rule: {
-    toEndpoints: [{ matchLabels: { 'k8s-app': 'kube-dns', [NAMESPACE_LABEL]: 'kube-system' } }],
-    toPorts: [{ ports: [{ port: '53', protocol: 'ANY' }], rules: { dns: [{ matchPattern: '*' }] } }],
-  },
-};
 
 function endpoints({ application, namespace, cluster }: AccessRule, ownNamespace: string): JsonObject[] {
   const matchLabels = {
@@ -46,68 +30,71 @@ function toPorts(ports: NonNullable<ExternalRule['ports']>): JsonObject[] {
   return [{ ports: ports.map(({ port, protocol = 'TCP' }) => ({ port: String(port), protocol })) }];
 }
 
+function toCidr(ipv4: string): JsonObject {
+  return { toCIDR: [ipv4.includes('/') ? ipv4 : `${ipv4}/32`] };
+}
+
 /** One kind of peer to a rule: Cilium accepts a mixture and then enforces none of the policy. */
 function external({ host, ipv4 = '', ports = [{ port: 443 }] }: ExternalRule): JsonObject {
-  if (!host) return { toCIDR: [ipv4.includes('/') ? ipv4 : `${ipv4}/32`], toPorts: toPorts(ports) };
+  if (!host) return { ...toCidr(ipv4), toPorts: toPorts(ports) };
   return { toFQDNs: [host.startsWith('*') ? { matchPattern: host } : { matchName: host }], toPorts: toPorts(ports) };
 }
 
-function inbound(policy: AccessPolicy, namespace: string, port?: number): CiliumRule[] {
-  return (policy?.inbound?.rules ?? []).map((peer, index) => ({
-    rule: { fromEndpoints: endpoints(peer, namespace), toPorts: port === undefined ? undefined : toPorts([{ port }]) },
-    setting: ['inbound', 'rules', index],
-  }));
+function inbound(policy: AccessPolicy, mark: Mark, namespace: string, ports?: Draft): Draft[] {
+  return (policy?.inbound?.rules ?? []).map((peer, index) =>
+    mark(['inbound', 'rules', index], { fromEndpoints: endpoints(peer, namespace), toPorts: ports }),
+  );
 }
 
-function outbound(policy: AccessPolicy, namespace: string): CiliumRule[] {
+function outbound(policy: AccessPolicy, mark: Mark, namespace: string): Draft[] {
   const { rules = [], external: hosts = [] } = policy?.outbound ?? {};
   return [
-    ...rules.map((peer, index) => ({
-      rule: { toEndpoints: endpoints(peer, namespace) },
-      setting: ['outbound', 'rules', index],
-    })),
-    ...hosts.map((peer, index) => ({ rule: external(peer), setting: ['outbound', 'external', index] })),
+    ...rules.map((peer, index) => mark(['outbound', 'rules', index], { toEndpoints: endpoints(peer, namespace) })),
+    ...hosts.map((peer, index) => mark(['outbound', 'external', index], external(peer))),
   ];
 }
 
-/** A direction with any rule denies everything else, so the platform's peers join only such a direction. */
-function restricted(own: readonly CiliumRule[], always: readonly CiliumRule[]): CiliumRule[] {
-  return own.length === 0 ? [] : [...own, ...always.map((it): CiliumRule => ({ ...it, byPlatform: true }))];
-}
-
-function linksOf(direction: string, rules: readonly CiliumRule[]): Link[] {
-  return rules.flatMap(({ setting, byPlatform }, index) => {
-    const output = ['spec', direction, index];
-    if (!setting) return [];
-    return byPlatform
-      ? fromPlatform(output, 'alwaysAllow', 'accessPolicy', ...setting)
-      : fromSpec(output, 'accessPolicy', ...setting);
+/** `toFQDNs` learns addresses from the DNS proxy. Where Cilium runs without one, it rejects a policy that asks for it. */
+function nameServers({ platform, spec }: Blueprint): Draft[] {
+  const policies = [spec.accessPolicy, platform.alwaysAllow?.accessPolicy];
+  const needsProxy = policies.some((policy) => policy?.outbound?.external?.some(({ host }) => host));
+  const rules = needsProxy ? { dns: [{ matchPattern: '*' }] } : undefined;
+  const port53 = { toPorts: [{ ports: [{ port: '53', protocol: 'ANY' }], rules }] };
+  const pods = (labels: JsonObject, namespace = 'kube-system'): JsonObject => ({
+    toEndpoints: [{ matchLabels: { ...labels, [NAMESPACE_LABEL]: namespace } }],
   });
+  const { podLabels, namespace, ipv4 } = platform.cilium?.nodeLocalDns ?? {};
+  const local = [
+    ...(podLabels ? [pods(podLabels, namespace)] : []),
+    // A range does not match an address that Cilium counts as the node's own.
+    ...(ipv4 ? [toCidr(ipv4), { toEntities: ['host'] }] : []),
+  ];
+  return [
+    { ...pods({ 'k8s-app': 'kube-dns' }), ...port53 },
+    ...local.map((peer) => fromPlatform(['cilium', 'nodeLocalDns'], { ...peer, ...port53 })),
+  ];
 }
 
-export function ciliumPolicy(blueprint: Blueprint): GeneratedObject | undefined {
-  const {
-    namespace,
-    platform,
-    spec: { accessPolicy, port },
-  } = blueprint;
-  if (!accessPolicy) return undefined;
-  const always = platform.alwaysAllow?.accessPolicy;
-  const ingress = restricted(inbound(accessPolicy, namespace, port), inbound(always, namespace));
-  const allowed = restricted(outbound(accessPolicy, namespace), outbound(always, namespace));
-  const egress = allowed.length > 0 ? [DNS, ...allowed] : [];
-  // Cilium refuses a policy without rules.
-  if (ingress.length + egress.length === 0) return undefined;
+/** Cilium's own gateway is no pod, so no label can select it. */
+function ciliumGateway({ platform, spec }: Blueprint, ports: Draft): Draft[] {
+  if (!platform.cilium?.gateway || !spec.ingress.host) return [];
+  return [fromPlatform(['cilium', 'gateway'], { fromEntities: ['ingress'], toPorts: ports })];
+}
 
-  const listOf = (rules: readonly CiliumRule[]): JsonObject[] | undefined =>
-    rules.length > 0 ? rules.map(({ rule }) => rule) : undefined;
+export function ciliumPolicy(blueprint: Blueprint): DraftObject | undefined {
+  const { namespace, platform } = blueprint;
+  const { accessPolicy, port } = blueprint.spec;
+  const always = platform.alwaysAllow?.accessPolicy;
+  const ports = toPorts([{ port }]);
+  const ingress = unlessEmpty(inbound(accessPolicy, own, namespace, ports));
+  const egress = unlessEmpty(outbound(accessPolicy, own, namespace));
+  // Cilium refuses a policy without rules.
+  if (!ingress && !egress) return undefined;
+  // A direction with any rule denies everything else, so the platform's peers join only such a direction.
   const spec = {
     endpointSelector: { matchLabels: selectorOf(blueprint) },
-    ingress: listOf(ingress),
-    egress: listOf(egress),
+    ingress: ingress && [...ingress, ...inbound(always, added, namespace), ...ciliumGateway(blueprint, ports)],
+    egress: egress && [...nameServers(blueprint), ...egress, ...outbound(always, added, namespace)],
   };
-  return {
-    object: { apiVersion: 'cilium.io/v2', kind: 'CiliumNetworkPolicy', metadata: metadataOf(blueprint), spec },
-    links: () => [...linksOf('ingress', ingress), ...linksOf('egress', egress)],
-  };
+  return { apiVersion: 'cilium.io/v2', kind: 'CiliumNetworkPolicy', metadata: metadataOf(blueprint), spec };
 }

@@ -1,7 +1,7 @@
 import type { IdentitySpec } from '../../api/application.ts';
 import type { ApplicationSettings } from '../../api/application-settings.ts';
 import type { JsonObject, Path } from '../../kube/json.ts';
-import type { KubeObject, ObjectMeta } from '../../kube/object.ts';
+import { type Draft, type DraftObject, traced, unlessEmpty } from '../draft.ts';
 import type { AzureIdentity } from './onboarding.ts';
 import type { EffectiveSpec } from './spec.ts';
 
@@ -21,25 +21,20 @@ export interface Blueprint<Spec = EffectiveSpec> {
 
 export type IdentityBlueprint = Blueprint<IdentitySpec>;
 
-/** Says that an output path, and all below it, comes from a path of the source or of the platform's settings. */
-export interface Link {
-  readonly output: Path;
-  readonly from: 'source' | 'platform';
-  readonly path: Path;
+/** Starts the mark of a value that comes from the platform's settings. Any other mark is a path of the source. */
+export const PLATFORM = 'platform';
+
+export function fromSpec(field: Path | undefined, value: Draft): Draft {
+  return field ? traced(['spec', ...field], value) : value;
 }
 
-export interface GeneratedObject {
-  readonly object: KubeObject;
-  /** Asked for only when something has to be located. */
-  readonly links: () => readonly Link[];
+export function fromPlatform(setting: Path, value: Draft): Draft {
+  return traced([PLATFORM, ...setting], value);
 }
 
-export function fromSpec(output: Path, ...path: Path): Link {
-  return { output, from: 'source', path: ['spec', ...path] };
-}
-
-export function fromPlatform(output: Path, ...path: Path): Link {
-  return { output, from: 'platform', path };
+/** Each member with its own mark, for a map that is merged with another. */
+export function eachFrom(mark: typeof fromSpec | typeof fromPlatform, field: Path, map: JsonObject = {}): DraftObject {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, mark([...field, key], value)]));
 }
 
 /** A Deployment's selector is immutable, so this must never change. */
@@ -47,8 +42,12 @@ export function selectorOf({ name }: Blueprint<unknown>): JsonObject {
   return { app: name };
 }
 
-export function metadataOf(blueprint: Blueprint<unknown>, more?: JsonObject): ObjectMeta {
-  const { name, namespace, labels } = blueprint;
-  const annotations = more ? { ...blueprint.annotations, ...more } : blueprint.annotations;
-  return { name, namespace, labels, annotations: Object.keys(annotations).length > 0 ? annotations : undefined };
+export function metadataOf(
+  blueprint: Blueprint<unknown>,
+  more: { labels?: DraftObject; annotations?: DraftObject } = {},
+): Draft {
+  const { name, namespace } = blueprint;
+  const labels = { ...blueprint.labels, ...more.labels };
+  const annotations = unlessEmpty({ ...blueprint.annotations, ...more.annotations });
+  return traced(['metadata'], { name, namespace, labels, annotations });
 }

@@ -7,7 +7,8 @@ import type { Blueprint } from './blueprint.ts';
 import { environmentOf } from './environment.ts';
 import { type Sources, sourceOrigin } from './origins.ts';
 import { portsOf } from './ports.ts';
-import { PROBES } from './spec.ts';
+import { hostsOf } from './route.ts';
+import { METRICS_PORT, PROBES } from './spec.ts';
 import { volumesOf } from './volumes.ts';
 
 // Values that are each valid, but that together give a workload which Kubernetes would refuse or never start.
@@ -116,7 +117,45 @@ function* probeClashes({ spec }: Blueprint): Generator<Clash> {
   }
 }
 
-const CLASHES = [replicaClashes, resourceClashes, unitClashes, securityClashes, probeClashes];
+function* serviceClashes({ spec }: Blueprint): Generator<Clash> {
+  if (spec.service.port !== METRICS_PORT) return;
+  yield { fields: [['service', 'port']], why: 'the Service has that port for metrics', remedy: 'Use another port.' };
+}
+
+/** Only the app's own are judged: the platform's defaults are meant for those apps that can use them. */
+function* unusedIngressFields({ spec: { ingress } }: Blueprint, { manifest }: Sources): Generator<Finding> {
+  const { host, kind } = ingress;
+  const unused = [
+    ...(host ? [] : ['additionalHosts', 'paths', 'tls']).map((field) => [
+      field,
+      'there is no spec.ingress.host',
+      'Set spec.ingress.host.',
+    ]),
+    host &&
+      kind === 'GRPCRoute' && [
+        'paths',
+        'a GRPCRoute takes every call',
+        'Remove it, or set spec.ingress.kind: HTTPRoute.',
+      ],
+    host &&
+      kind !== 'Ingress' && [
+        'tls',
+        `the Gateway ends TLS for its ${kind}s`,
+        'Remove it, or set spec.ingress.kind: Ingress.',
+      ],
+  ];
+  for (const [field = '', why, remedy = ''] of unused.filter((it) => Array.isArray(it))) {
+    const path = ['spec', 'ingress', field];
+    if (valueAt(manifest.value, ...path))
+      yield findingIn(manifest, path, {
+        rule: 'input.invalid',
+        message: `${formatPath(path)} has no effect, as ${why}.`,
+        remedy,
+      });
+  }
+}
+
+const CLASHES = [serviceClashes, replicaClashes, resourceClashes, unitClashes, securityClashes, probeClashes];
 
 function clashFinding({ fields, why, remedy }: Clash, blueprint: Blueprint, sources: Sources): Finding {
   const stated = fields.map((field) => {
@@ -156,6 +195,8 @@ function* repeats(
 export function inconsistencies(blueprint: Blueprint, sources: Sources): Finding[] {
   return [
     ...CLASHES.flatMap((find) => [...find(blueprint)]).map((clash) => clashFinding(clash, blueprint, sources)),
+    ...unusedIngressFields(blueprint, sources),
+    ...repeats(hostsOf(blueprint.spec), 'host', sources),
     ...repeats(
       environmentOf(blueprint).map(({ variable, setting }) => [variable.name, setting]),
       'environment variable',

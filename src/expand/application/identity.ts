@@ -1,4 +1,5 @@
-import { fromPlatform, fromSpec, type GeneratedObject, type IdentityBlueprint, metadataOf } from './blueprint.ts';
+import type { DraftObject } from '../draft.ts';
+import { fromPlatform, fromSpec, type IdentityBlueprint, metadataOf } from './blueprint.ts';
 
 export const AZURE_API_VERSION = 'managedidentity.azure.com/v1api20230131';
 export const CLIENT_ID_VARIABLE = 'AZURE_CLIENT_ID';
@@ -17,60 +18,37 @@ function guarded(blueprint: IdentityBlueprint): IdentityBlueprint {
   return { ...blueprint, annotations: wave === undefined ? {} : { [SYNC_WAVE]: wave } };
 }
 
-export function serviceAccount(blueprint: IdentityBlueprint): GeneratedObject {
+export function serviceAccount(blueprint: IdentityBlueprint): DraftObject {
   const clientId = blueprint.spec.azure?.clientId;
-  const metadata = metadataOf(blueprint, clientId ? { [CLIENT_ID_ANNOTATION]: clientId } : {});
-  return {
-    object: { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
-    links: () => [fromSpec(['metadata', 'annotations', CLIENT_ID_ANNOTATION], 'azure', 'clientId')],
-  };
+  const annotations = clientId ? { [CLIENT_ID_ANNOTATION]: fromSpec(['azure', 'clientId'], clientId) } : {};
+  return { apiVersion: 'v1', kind: 'ServiceAccount', metadata: metadataOf(blueprint, { annotations }) };
 }
 
-export function managedIdentity(blueprint: IdentityBlueprint): GeneratedObject | undefined {
+export function managedIdentity(blueprint: IdentityBlueprint): DraftObject | undefined {
   const { identity, name, namespace } = blueprint;
   if (!identity) return undefined;
   // Without this, pruning the object deletes the identity in Azure, and its role grants with it.
-  const metadata = metadataOf(
-    guarded(blueprint),
-    identity.detachOnDelete ? { [RECONCILE_POLICY]: 'detach-on-delete' } : {},
-  );
+  const detach = { [RECONCILE_POLICY]: fromPlatform(['azure', 'onDelete'], 'detach-on-delete') };
+  const metadata = metadataOf(guarded(blueprint), { annotations: identity.detachOnDelete ? detach : {} });
   const spec = {
-    azureName: identity.name,
-    location: identity.location,
-    owner: { armId: identity.resourceGroup },
+    azureName: fromPlatform(['azure', 'adopt', `${namespace}/${name}`, 'identity'], identity.name),
+    location: fromPlatform(['azure', 'location'], identity.location),
+    owner: { armId: fromPlatform(['azure', 'resourceGroups', identity.resourceGroupKey], identity.resourceGroup) },
     operatorSpec: { configMaps: { clientId: { name: identityConfigMapName(name), key: CLIENT_ID_VARIABLE } } },
   };
-  return {
-    object: { apiVersion: AZURE_API_VERSION, kind: 'UserAssignedIdentity', metadata, spec },
-    links: () => [
-      fromPlatform(['metadata', 'annotations', RECONCILE_POLICY], 'azure', 'onDelete'),
-      fromPlatform(['spec', 'azureName'], 'azure', 'adopt', `${namespace}/${name}`, 'identity'),
-      fromPlatform(['spec', 'location'], 'azure', 'location'),
-      fromPlatform(['spec', 'owner', 'armId'], 'azure', 'resourceGroups', identity.resourceGroupKey),
-    ],
-  };
+  return { apiVersion: AZURE_API_VERSION, kind: 'UserAssignedIdentity', metadata, spec };
 }
 
-export function federatedCredential(blueprint: IdentityBlueprint): GeneratedObject | undefined {
+export function federatedCredential(blueprint: IdentityBlueprint): DraftObject | undefined {
   const { identity, name, namespace } = blueprint;
   if (!identity) return undefined;
   const spec = {
-    azureName: identity.credentialName,
+    azureName: fromPlatform(['azure', 'adopt', `${namespace}/${name}`, 'credential'], identity.credentialName),
     owner: { name },
     audiences: ['api://AzureADTokenExchange'],
-    issuer: identity.issuer,
+    issuer: fromPlatform(['azure', 'oidcIssuer'], identity.issuer),
     subject: `system:serviceaccount:${namespace}:${name}`,
   };
-  return {
-    object: {
-      apiVersion: AZURE_API_VERSION,
-      kind: 'FederatedIdentityCredential',
-      metadata: metadataOf(guarded(blueprint)),
-      spec,
-    },
-    links: () => [
-      fromPlatform(['spec', 'azureName'], 'azure', 'adopt', `${namespace}/${name}`, 'credential'),
-      fromPlatform(['spec', 'issuer'], 'azure', 'oidcIssuer'),
-    ],
-  };
+  const metadata = metadataOf(guarded(blueprint));
+  return { apiVersion: AZURE_API_VERSION, kind: 'FederatedIdentityCredential', metadata, spec };
 }

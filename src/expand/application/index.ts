@@ -9,11 +9,13 @@ import { findingIn, type Manifest } from '../../source/document.ts';
 import { parseManifest } from '../../source/parse-manifest.ts';
 import type { ExpandContext, Expander } from '../expander.ts';
 import { ciliumPolicy } from './access-policy.ts';
+import { blockedTraffic } from './blocked-traffic.ts';
 import { type Blueprint, NAME_LABEL } from './blueprint.ts';
 import { inconsistencies } from './consistency.ts';
 import { deployment } from './deployment.ts';
 import { federatedCredential, managedIdentity, serviceAccount } from './identity.ts';
 import { secretProviderClass } from './key-vault.ts';
+import { withPlace } from './misplaced.ts';
 import { networkPolicy } from './network-policy.ts';
 import { type Onboarding, onboardingOf } from './onboarding.ts';
 import { resourcesOf, type Sources } from './origins.ts';
@@ -96,7 +98,7 @@ function missingFields(manifest: Manifest, { policy, namespace }: ExpandContext)
 export const expandApplication: Expander = (manifest, context) => {
   if (!isKind(manifest.value, APPLICATION)) return undefined;
   const parsed = parseManifest(APPLICATION, manifest);
-  const invalid = [...badName(manifest), ...parsed.findings, ...missingFields(manifest, context)];
+  const invalid = [...badName(manifest), ...parsed.findings.map(withPlace), ...missingFields(manifest, context)];
   if (!parsed.value || invalid.length > 0) {
     return {
       resources: [],
@@ -115,6 +117,7 @@ export const expandApplication: Expander = (manifest, context) => {
       ...inconsistencies(blueprint, sources),
       ...identityFindings(blueprint, onboarding, manifest),
       ...workloadFindings(blueprint, manifest),
+      ...blockedTraffic(blueprint, manifest),
       ...proxySidecar(resources),
       ...findings,
     ],

@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
 import type { KeyVault } from '../../api/application.ts';
-import { fromPlatform, fromSpec, type GeneratedObject, type IdentityBlueprint, metadataOf } from './blueprint.ts';
+import type { DraftObject } from '../draft.ts';
+import { fromPlatform, fromSpec, type IdentityBlueprint, metadataOf } from './blueprint.ts';
 
 type VaultSecret = KeyVault['secrets'][number];
 
@@ -29,31 +30,29 @@ function objectsParameter(files: ReadonlyMap<string, VaultSecret>): string {
   return dump({ array }, options);
 }
 
-export function secretProviderClass(blueprint: IdentityBlueprint): GeneratedObject | undefined {
+export function secretProviderClass(blueprint: IdentityBlueprint): DraftObject | undefined {
   const { clientId, secretProviderClass: vault } = blueprint.spec.azure ?? {};
   const tenantId = blueprint.identity?.tenantId;
   if (!vault || !clientId || !tenantId) return undefined;
   const fileOf = fileNamer(vault.secrets);
   const objects = objectsParameter(new Map(vault.secrets.map((secret) => [fileOf(secret), secret])));
   const data = vault.secrets.map((secret) => ({ objectName: fileOf(secret), key: secret.env }));
-  const spec = {
-    provider: 'azure',
-    parameters: { clientID: clientId, tenantID: tenantId, keyvaultName: vault.keyvaultName, objects },
-    secretObjects: [{ secretName: keyVaultSecretName(blueprint.name), type: 'Opaque', data }],
+  const parameters = {
+    clientID: fromSpec(['azure', 'clientId'], clientId),
+    tenantID: fromPlatform(['azure', 'tenantId'], tenantId),
+    keyvaultName: fromSpec([...SETTING, 'keyvaultName'], vault.keyvaultName),
+    objects: fromSpec([...SETTING, 'secrets'], objects),
   };
+  const secret = {
+    secretName: keyVaultSecretName(blueprint.name),
+    type: 'Opaque',
+    data: fromSpec([...SETTING, 'secrets'], data),
+  };
+  const spec = { provider: 'azure', parameters, secretObjects: [secret] };
   return {
-    object: {
-      apiVersion: 'secrets-store.csi.x-k8s.io/v1',
-      kind: 'SecretProviderClass',
-      metadata: metadataOf(blueprint),
-      spec,
-    },
-    links: () => [
-      fromSpec(['spec', 'parameters', 'clientID'], 'azure', 'clientId'),
-      fromPlatform(['spec', 'parameters', 'tenantID'], 'azure', 'tenantId'),
-      fromSpec(['spec', 'parameters', 'keyvaultName'], ...SETTING, 'keyvaultName'),
-      fromSpec(['spec', 'parameters', 'objects'], ...SETTING, 'secrets'),
-      fromSpec(['spec', 'secretObjects', 0, 'data'], ...SETTING, 'secrets'),
-    ],
+    apiVersion: 'secrets-store.csi.x-k8s.io/v1',
+    kind: 'SecretProviderClass',
+    metadata: metadataOf(blueprint),
+    spec,
   };
 }

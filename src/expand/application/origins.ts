@@ -1,8 +1,10 @@
-import { type Path, startsWithPath, valueAt } from '../../kube/json.ts';
+import { type Path, valueAt } from '../../kube/json.ts';
+import type { KubeObject } from '../../kube/object.ts';
 import type { Config } from '../../policy/config-checks.ts';
 import type { Manifest } from '../../source/document.ts';
 import type { Origin, Resource } from '../../source/resource.ts';
-import type { GeneratedObject, Link } from './blueprint.ts';
+import { type Draft, type DraftObject, settle, traceOf } from '../draft.ts';
+import { PLATFORM } from './blueprint.ts';
 
 /** The documents that an expansion draws on. */
 export interface Sources {
@@ -10,8 +12,6 @@ export interface Sources {
   /** In merge order. */
   readonly configs: readonly Config[];
 }
-
-const METADATA: Link = { output: ['metadata'], from: 'source', path: ['metadata'] };
 
 function isSet(manifest: Manifest, path: Path): boolean {
   return (valueAt(manifest.value, ...path) ?? undefined) !== undefined;
@@ -31,33 +31,23 @@ export function sourceOrigin(sources: Sources, path: Path): Origin {
   return { by: 'built-in default', ...inherited, setting: path };
 }
 
-/** A list item that was translated rather than copied has other members than its source, and stands for all of them. */
-function narrowed(link: Link, rest: Path, find: (path: Path) => Origin | undefined): Origin | undefined {
-  const exact = find([...link.path, ...rest]);
-  return exact?.written || !link.path.some((step) => typeof step === 'number') ? exact : find(link.path);
-}
-
-function originOf(sources: Sources, links: readonly Link[], path: Path): Origin {
-  const [link] = links
-    .filter(({ output }) => startsWithPath(path, output))
-    .sort((a, b) => b.output.length - a.output.length);
+function originOf(sources: Sources, draft: Draft, path: Path): Origin {
+  const { field, rest = [] } = traceOf(draft, path) ?? {};
+  if (!field) return { by: 'built-in default' };
   const find = (at: Path): Origin | undefined =>
-    link?.from === 'source' ? sourceOrigin(sources, at) : platformOrigin(sources, at, []);
-  return (link && narrowed(link, path.slice(link.output.length), find)) ?? { by: 'built-in default' };
+    at[0] === PLATFORM ? platformOrigin(sources, at.slice(1), []) : sourceOrigin(sources, at);
+  const exact = find([...field, ...rest]);
+  // A list item that was translated rather than copied has other members than its source, and stands for all of them.
+  const isTranslated = !exact?.written && field.some((step) => typeof step === 'number');
+  return (isTranslated ? find(field) : exact) ?? { by: 'built-in default' };
 }
 
-function resourceOf({ object, links }: GeneratedObject, sources: Sources): Resource {
-  let known: readonly Link[] | undefined;
-  return {
-    object,
-    manifest: sources.manifest,
-    origin(path) {
-      known ??= [METADATA, ...links()];
-      return originOf(sources, known, path);
-    },
-  };
-}
-
-export function resourcesOf(parts: readonly (GeneratedObject | undefined)[], sources: Sources): Resource[] {
-  return parts.filter((part) => part !== undefined).map((part) => resourceOf(part, sources));
+export function resourcesOf(drafts: readonly (DraftObject | undefined)[], sources: Sources): Resource[] {
+  return drafts
+    .filter((draft) => draft !== undefined)
+    .map((draft) => ({
+      object: settle(draft) as KubeObject,
+      manifest: sources.manifest,
+      origin: (path) => originOf(sources, draft, path),
+    }));
 }

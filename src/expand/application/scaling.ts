@@ -1,37 +1,31 @@
-import { type Blueprint, fromSpec, type GeneratedObject, metadataOf, selectorOf } from './blueprint.ts';
+import type { DraftObject } from '../draft.ts';
+import { type Blueprint, fromSpec, metadataOf, selectorOf } from './blueprint.ts';
 import type { EffectiveSpec } from './spec.ts';
 
 export function isAutoscaled({ autoscaling }: EffectiveSpec): boolean {
   return autoscaling.minReplicas !== autoscaling.maxReplicas;
 }
 
-export function autoscaler(blueprint: Blueprint): GeneratedObject | undefined {
+export function autoscaler(blueprint: Blueprint): DraftObject | undefined {
   if (!isAutoscaled(blueprint.spec)) return undefined;
   const { minReplicas, maxReplicas, scalingStrategy } = blueprint.spec.autoscaling;
-  const target = { type: 'Utilization', averageUtilization: scalingStrategy.cpu.thresholdPercentage };
+  const threshold = ['autoscaling', 'scalingStrategy', 'cpu', 'thresholdPercentage'];
+  const target = {
+    type: 'Utilization',
+    averageUtilization: fromSpec(threshold, scalingStrategy.cpu.thresholdPercentage),
+  };
   const spec = {
     scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: blueprint.name },
-    minReplicas,
-    maxReplicas,
+    minReplicas: fromSpec(['autoscaling', 'minReplicas'], minReplicas),
+    maxReplicas: fromSpec(['autoscaling', 'maxReplicas'], maxReplicas),
     metrics: [{ type: 'Resource', resource: { name: 'cpu', target } }],
   };
-  const utilisation = ['spec', 'metrics', 0, 'resource', 'target', 'averageUtilization'];
-  return {
-    object: { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: metadataOf(blueprint), spec },
-    links: () => [
-      fromSpec(['spec', 'minReplicas'], 'autoscaling', 'minReplicas'),
-      fromSpec(['spec', 'maxReplicas'], 'autoscaling', 'maxReplicas'),
-      fromSpec(utilisation, 'autoscaling', 'scalingStrategy', 'cpu', 'thresholdPercentage'),
-    ],
-  };
+  return { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: metadataOf(blueprint), spec };
 }
 
-export function disruptionBudget(blueprint: Blueprint): GeneratedObject | undefined {
+export function disruptionBudget(blueprint: Blueprint): DraftObject | undefined {
   // A budget for a single pod would block every node drain.
   if (blueprint.spec.autoscaling.minReplicas <= 1) return undefined;
   const spec = { minAvailable: 1, selector: { matchLabels: selectorOf(blueprint) } };
-  return {
-    object: { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: metadataOf(blueprint), spec },
-    links: () => [],
-  };
+  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata: metadataOf(blueprint), spec };
 }

@@ -10,10 +10,11 @@ function spread(topologyKey: string): JsonObject {
 }
 
 /** Every built-in default. Builders hold no fallbacks of their own. */
-const DEFAULTS = {
+export const DEFAULTS = {
   resources: { requests: { cpu: '100m', memory: '128Mi' }, limits: { cpu: '200m', memory: '256Mi' } },
   autoscaling: { minReplicas: 2, maxReplicas: 4, scalingStrategy: { cpu: { thresholdPercentage: 75 } } },
-  ingress: { kind: 'HTTPRoute' },
+  service: { port: 80 },
+  ingress: { kind: 'HTTPRoute', paths: ['/'] },
   runtime: 'java',
   observability: {
     prometheusMetrics: { enabled: true, path: '/actuator/prometheus', port: 'metrics' },

@@ -51,6 +51,14 @@ export const APPLICATION_RULES = [
     remedy: 'Remove them, or set spec.ingress.kind: Ingress.',
   },
   {
+    id: 'application.blocked-traffic',
+    severity: 'warning',
+    reason:
+      "The Application's inbound rules do not admit the gateway of its route, or the Prometheus of its ServiceMonitor.",
+    remedy:
+      'Admit them in the Application or in alwaysAllow. If a baseline policy in the cluster does, turn this rule off.',
+  },
+  {
     id: 'application.no-disruption-budget',
     severity: 'warning',
     reason: 'With one replica there is no PodDisruptionBudget, so node maintenance can stop the only pod.',

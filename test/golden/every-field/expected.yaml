@@ -5,6 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "2"
     example.com/runbook: https://example.com/full
+    presync.dev/warnings: application.blocked-traffic
   labels:
     app: full
     app.kubernetes.io/name: full

@@ -1,6 +1,6 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
+import { type DraftObject, from, unlessEmpty } from '../../draft.ts';
 import type { Builder, Builders } from './builder.ts';
-import { type DraftObject, from, unlessEmpty } from './draft.ts';
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const RBAC = `${RBAC_GROUP}/v1`;

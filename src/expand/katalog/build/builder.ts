@@ -1,7 +1,7 @@
 import type { EntryOf, ListName } from '../../../api/katalog/resources.ts';
 import type { Path } from '../../../kube/json.ts';
+import { type DraftObject, from } from '../../draft.ts';
 import type { Dialect } from '../dialects.ts';
-import { type DraftObject, from } from './draft.ts';
 
 export interface Building {
   readonly name: string;

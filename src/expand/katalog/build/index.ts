@@ -1,8 +1,8 @@
 import { CONTROL_FIELDS, type EntryOf, type ListName } from '../../../api/katalog/resources.ts';
+import { copied, type DraftObject } from '../../draft.ts';
 import { ACCESS_BUILDERS } from './access.ts';
 import type { Builders } from './builder.ts';
 import { CAPACITY_BUILDERS } from './capacity.ts';
-import { copied, type DraftObject } from './draft.ts';
 import { NETWORK_BUILDERS } from './network.ts';
 import { STORAGE_BUILDERS } from './storage.ts';
 import { WORKLOAD_BUILDERS } from './workloads.ts';

@@ -1,6 +1,6 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
+import { type Draft, type DraftObject, from, unlessEmpty } from '../../draft.ts';
 import { type Builders, type Building, markedMap, ownerSelector } from './builder.ts';
-import { type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 
 type Policy = EntryOf<'networkPolicies'>;
 type Peer = NonNullable<NonNullable<Policy['ingress']>[number]['from']>[number];

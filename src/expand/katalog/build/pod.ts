@@ -1,6 +1,6 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
+import { copied, type Draft, type DraftObject, from, unlessEmpty } from '../../draft.ts';
 import { type Building, ownerSelector } from './builder.ts';
-import { copied, type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 
 type Pod = EntryOf<'pods'>;
 

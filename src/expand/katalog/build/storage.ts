@@ -1,6 +1,6 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
+import { copied, type DraftObject, from, unlessEmpty } from '../../draft.ts';
 import type { Builders, Building } from './builder.ts';
-import { copied, type DraftObject, from, unlessEmpty } from './draft.ts';
 
 function secret({ type = 'Opaque', data }: EntryOf<'secrets'>, building: Building): DraftObject {
   if (!unlessEmpty(data)) building.reject([], 'needs data');

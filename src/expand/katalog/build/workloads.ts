@@ -1,6 +1,6 @@
 import type { EntryOf } from '../../../api/katalog/resources.ts';
+import { copied, type Draft, type DraftObject, from, unlessEmpty } from '../../draft.ts';
 import { type Builders, type Building, labelsOf, markedMap, ownerSelector } from './builder.ts';
-import { copied, type Draft, type DraftObject, from, unlessEmpty } from './draft.ts';
 import { podSpecOf } from './pod.ts';
 
 function replicated(entry: EntryOf<'replicaSets'>, building: Building, firstMounts?: readonly Draft[]): DraftObject {

@@ -1,6 +1,6 @@
 import { formatPath, type Path, startsWithPath, valueAt } from '../../../kube/json.ts';
 import type { Origin } from '../../../source/resource.ts';
-import { type Draft, traceOf } from '../build/draft.ts';
+import { type Draft, traceOf } from '../../draft.ts';
 import type { ResourceEntry } from '../model.ts';
 import { describePlace, isTemplate, type Part } from '../part.ts';
 import { nearestPart } from './fields.ts';

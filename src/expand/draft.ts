@@ -1,6 +1,6 @@
-import { isList, isObject, type Json, type Path, setMember } from '../../../kube/json.ts';
+import { isList, isObject, type Json, type Path, setMember } from '../kube/json.ts';
 
-/** A value of the output, marked with the field of the entry that it comes from. */
+/** A value of the output, marked with the field of the source that it comes from. */
 class Traced {
   readonly field: Path;
   readonly value: Draft;
@@ -17,8 +17,13 @@ export interface DraftObject {
   readonly [key: string]: Draft;
 }
 
+/** Marks even an absent value, so that a finding about its absence can name the field to set. */
+export function traced(field: Path, value: Draft): Draft {
+  return new Traced(field, value);
+}
+
 export function from(field: string | Path, value: Draft): Draft {
-  return value === undefined ? undefined : new Traced(typeof field === 'string' ? [field] : field, value);
+  return value === undefined ? undefined : traced(typeof field === 'string' ? [field] : field, value);
 }
 
 /** Fields that keep their names on the way from the entry to the object. */

@@ -1,0 +1,7 @@
+apiVersion: presync.dev/v1
+kind: Config
+metadata: {name: platform}
+spec:
+  application:
+    azure: false
+    gateway: {name: edge, namespace: gateways}
