@@ -22,8 +22,8 @@ export interface Download {
   readonly cache: Cache;
   /** Aborts when time is up. */
   readonly signal: AbortSignal;
-  /** `Config.spec.remotes` binds it. */
-  readonly restricted: boolean;
+  /** Whether it may follow a redirect without knowing where to. What comes of that is for no app that policy binds. */
+  admitUnknown(): boolean;
   /** Throws unless it may go on to this address, which a server has named. */
   admit(url: URL): void;
   /** What sources of one run share, such as a repository's index. */

@@ -51,6 +51,7 @@ class Clone {
   readonly #directory: string;
   readonly #download: Download;
   #remote: string;
+  #follows = false;
 
   constructor(directory: string, remote: string, download: Download) {
     this.#directory = directory;
@@ -68,16 +69,17 @@ class Clone {
       'fetch.unpackLimit=1',
       'maintenance.auto=false',
       // git cannot be asked where a redirect leads before it follows.
-      ...(this.#download.restricted ? ['http.followRedirects=false'] : []),
+      `http.followRedirects=${this.#follows ? 'initial' : 'false'}`,
     ];
     const args = [...settings.flatMap((it) => ['-c', it]), ...command, '--', this.#remote, ...refs];
     try {
       return await runGit(args, { directory: this.#directory, signal, online: true });
     } catch (error) {
+      if (!(error instanceof GitFailure && REDIRECTED.test(error.message)) || this.#follows) throw error;
+      this.#follows = this.#download.admitUnknown();
+      if (!this.#follows && this.#remote.endsWith('.git')) throw error;
       // GitLab redirects to the name with .git, which policy takes for the same.
-      if (!(error instanceof GitFailure && REDIRECTED.test(error.message)) || this.#remote.endsWith('.git'))
-        throw error;
-      this.#remote = this.#remote.replace(/\/*$/, '.git');
+      if (!this.#follows) this.#remote = this.#remote.replace(/\/*$/, '.git');
       return this.online(command, refs, signal);
     }
   }

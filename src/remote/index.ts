@@ -167,7 +167,10 @@ export class RemoteSources {
     const download: Download = {
       cache,
       signal,
-      restricted: allowed !== undefined,
+      admitUnknown() {
+        if (!allowed) via.add('unknown');
+        return !allowed;
+      },
       admit(url) {
         via.add(shownUrl(url));
         if (isAllowed(url, allowed)) return;
