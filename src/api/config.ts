@@ -23,6 +23,15 @@ const clusterMatch = once(() =>
   z.strictObject({ projects: z.array(glob()).optional(), apps: z.array(glob()).optional() }),
 );
 
+function isRemote(url: string): boolean {
+  if (/^[\w.-]+@[\w.-]+:[^\s*?#@]*$/.test(url)) return true;
+  return /^(?:(?:https?|oci|git):\/\/|ssh:\/\/(?:[\w.-]+@)?)[^\s*?#@]+$/.test(url) && URL.canParse(url);
+}
+
+const remote = once(() =>
+  z.string().refine(isRemote, 'must be an https://, oci:// or ssh:// URL, with no glob, query or password'),
+);
+
 // Every field is optional and has no default here, because several Configs merge into one.
 const configSpec = once(() =>
   z.strictObject({
@@ -30,6 +39,7 @@ const configSpec = once(() =>
     rules: z.record(glob(), z.enum(['error', 'warning', 'info', 'ignore'])).optional(),
     waivers: z.array(z.lazy(waiver)).optional(),
     require: z.array(glob()).optional(),
+    remotes: z.array(z.lazy(remote)).optional(),
     clusters: z.record(dnsLabel(), z.lazy(clusterMatch)).optional(),
     emitPersonas: z.boolean().optional(),
     policyUrl: z.string().optional(),
