@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject, type JsonObject } from '../kube/json.ts';
 import { dnsLabel } from './fields.ts';
 import { once } from './kind.ts';
 
@@ -74,3 +75,28 @@ export const argoKustomizeSchema = once(() => argoBlock(z.object));
 
 /** The same, as the plugin parameter, which no API server has checked for misspelt fields. */
 export const kustomizeParameterSchema = once(() => argoBlock(z.strictObject));
+
+/** An entry of a kustomization's `helmCharts`. */
+export const helmChartSchema = once(() =>
+  z.strictObject({
+    name: z.string().min(1),
+    repo: text(),
+    version: text(),
+    devel: flag(),
+    releaseName: text(),
+    nameTemplate: text(),
+    namespace: text(),
+    valuesFile: text(),
+    valuesInline: z.custom<JsonObject>(isObject, 'must be a map').optional(),
+    valuesMerge: z.enum(['', 'merge', 'override', 'replace']).optional(),
+    additionalValuesFiles: texts(),
+    includeCRDs: flag(),
+    skipHooks: flag(),
+    skipTests: flag(),
+    kubeVersion: text(),
+    apiVersions: texts(),
+    debug: flag(),
+  }),
+);
+
+export type HelmChartEntry = z.output<ReturnType<typeof helmChartSchema>>;

@@ -1,7 +1,9 @@
-import { isList, type Json } from '../kube/json.ts';
+import { posix } from 'node:path';
+import { isList, isObject, type Json, stringAt } from '../kube/json.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { type Document, sourceOf } from './document.ts';
 import { withoutExcerpt } from './excerpt.ts';
+import { KUSTOMIZATION_NAMES } from './kustomize/names.ts';
 
 interface StandIn extends Problem {
   readonly pattern: RegExp;
@@ -14,14 +16,16 @@ const MANIFEST_AS_TEXT: StandIn = {
   remedy: 'Put a colon and a plain space after each key, and no quotes around the whole object.',
 };
 
+export const LFS_POINTER: StandIn = {
+  pattern: /^version https:\/\/git-lfs\.\S+ oid /,
+  rule: 'input.unsupported',
+  message: 'This is a Git LFS pointer, not the content of the file.',
+  remedy: 'Commit the file without LFS, or fetch it: run "git lfs pull", or enable LFS on the Argo CD repository.',
+};
+
 /** Valid YAML in place of the manifests that the author meant. To skip it would have the host prune them. */
 const STAND_INS: readonly StandIn[] = [
-  {
-    pattern: /^version https:\/\/git-lfs\.\S+ oid /,
-    rule: 'input.unsupported',
-    message: 'This is a Git LFS pointer, not the content of the file.',
-    remedy: 'Commit the file without LFS, or fetch it: run "git lfs pull", or enable LFS on the Argo CD repository.',
-  },
+  LFS_POINTER,
   {
     pattern: /^\$ANSIBLE_VAULT;/,
     rule: 'input.unsupported',
@@ -36,6 +40,9 @@ const STAND_INS: readonly StandIn[] = [
   },
   MANIFEST_AS_TEXT,
 ];
+
+const MISNAMED = /^kustomi[sz](?:e|ation)(?:\.\w+)*$/i;
+const KUSTOMIZE_GROUP = 'kustomize.config.k8s.io/';
 
 const SKIPPED: Problem = {
   rule: 'input.skipped',
@@ -55,4 +62,18 @@ export function findingAboutData(document: Document): Finding {
   const { rule, message, remedy } = standInFor(document.value) ?? SKIPPED;
   // Nothing says what data is, so it may be a secret.
   return { rule, message, remedy, source: withoutExcerpt(sourceOf(document)) };
+}
+
+/** A kustomization under a name that kustomize does not look for, whose folder would be read as plain files. */
+export function misnamedKustomization(document: Document): Finding | undefined {
+  const { value, home } = document;
+  const name = posix.basename(home?.path ?? '');
+  if (!MISNAMED.test(name) || KUSTOMIZATION_NAMES.includes(name) || !isObject(value)) return undefined;
+  if (!(stringAt(value, 'apiVersion') ?? KUSTOMIZE_GROUP).startsWith(KUSTOMIZE_GROUP)) return undefined;
+  return {
+    rule: 'input.invalid',
+    message: `This is a kustomization, but kustomize does not know the name ${name}, so it would not be built.`,
+    remedy: 'Rename it to kustomization.yaml, in lower case. Use "git mv", as some disks ignore the case.',
+    source: withoutExcerpt(sourceOf(document)),
+  };
 }

@@ -12,7 +12,7 @@ import { isApiVersion, isKindName } from '../kube/names.ts';
 import type { Finding } from '../report/finding.ts';
 import { quoteValue } from '../report/wording.ts';
 import { type Budget, LimitExceeded, limitFinding } from './budget.ts';
-import { findingAboutData } from './data.ts';
+import { findingAboutData, misnamedKustomization } from './data.ts';
 import { type Document, type Manifest, type Reading, sourceOf, subDocument } from './document.ts';
 import { keepText } from './keep-text.ts';
 
@@ -146,9 +146,10 @@ export function identify(flattened: readonly Document[], asTheyAre = false): Rea
   for (const document of asTheyAre ? flattened : flattened.map(keepText)) {
     const { value } = document;
     const finding =
-      isObject(value) && !isData(value)
+      misnamedKustomization(document) ??
+      (isObject(value) && !isData(value)
         ? (missingKey(document, value) ?? malformedIdentity(document, value) ?? unportable(document))
-        : findingAboutData(document);
+        : findingAboutData(document));
     if (finding) findings.push(finding);
     else documents.push(document as Manifest);
   }

@@ -24,6 +24,8 @@ export interface SandboxRun {
   readonly file: string;
   /** Turns the program's stderr, whose paths are relative to the root, into a finding. */
   readonly explain: (stderr: string) => Finding;
+  /** Rewrites what the program printed before it is parsed. */
+  readonly prepare?: (printed: string) => string;
 }
 
 /** One more than there are cores, so that none idles while this process starts the next program. */
@@ -127,7 +129,9 @@ export class Sandbox {
     const { file } = run;
     const text = decodeText(result.stdout, file);
     const { documents, findings } =
-      typeof text === 'string' ? parseYaml(text, { file, budget: this.#budget }) : { documents: [], findings: [text] };
+      typeof text === 'string'
+        ? parseYaml(run.prepare?.(text) ?? text, { file, budget: this.#budget })
+        : { documents: [], findings: [text] };
     // A line of the output is no line of the source.
     return { documents, findings: findings.map((finding) => ({ ...finding, source: { file } })) };
   }

@@ -19,7 +19,8 @@ function eachFolder(load: () => Promise<FolderBuild>): SourceTool['build'] {
 /** Plain YAML and JSON. It also gets a file that is named itself and that no other tool claims. */
 export const DIRECTORY: SourceTool = {
   name: 'directory',
-  files: /\.(?:ya?ml|json)$/i,
+  // A kustomization in the wrong letter case is read so that it is reported.
+  files: /\.(?:ya?ml|json)$|(?:^|\/)kustomization$/i,
   build: (files, { tree, budget }) => readFiles(tree, files, budget),
 };
 

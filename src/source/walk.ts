@@ -110,7 +110,7 @@ class Walker implements Inventory {
     // A broken link without an extension may have been a folder of manifests, whose objects would be pruned.
     const isBare = posix.extname(path) === '';
     if (!(isFolder || isBare || toolForFile(path)) || this.#skips(path, isFolder)) return;
-    if (isBare && entry.type === 'file') {
+    if (isBare && entry.type === 'file' && !toolForFile(path)) {
       this.bare.push(path);
       return;
     }

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { ToolError } from '../../src/report/errors.ts';
 import { knownFields } from '../../src/source/kustomize/references.ts';
+import { remoteTargets } from '../../src/source/kustomize/remote-url.ts';
 import { repo } from '../support/repo.ts';
 
 // With no kustomize to be found, a finding proves that the refusal came before the program.
@@ -84,7 +85,7 @@ describe('a kustomization, before the program starts', () => {
   });
 
   it.each([
-    ['a chart', { helmCharts: [{ name: 'redis' }] }],
+    ['a chart that is not at hand', { helmCharts: [{ name: 'redis', repo: 'https://example.invalid' }] }],
     ['a chart, by the old field', { helmChartInflationGenerator: [{ chartName: 'redis' }] }],
     ['the Helm plugin', { generators: [inPlace('HelmChartInflationGenerator', { name: 'redis' })] }],
     ['a function', { transformers: ['function.yaml'] }],
@@ -173,4 +174,71 @@ it('refuses an env file that SOPS has encrypted, whose ciphertext would become t
   const files = { 'app/db.env': `PASSWORD=${sealed}\nsops_mac=${sealed}\n` };
   const { findings } = await check({ secretGenerator: [{ name: 'db', envs: ['db.env'] }] }, files);
   expect(findings).toMatchObject([{ rule: 'input.unsupported', field: 'secretGenerator[0].envs[0]' }]);
+});
+
+describe('what kustomize would lose without a word', () => {
+  const MAP = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n';
+  const LFS = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12\n`;
+  const generator = (field) => ({ configMapGenerator: [{ name: 'g', [field]: ['a'] }] });
+
+  it.each([
+    ['a document after "..."', { resources: ['a'] }, `${MAP}... # end\n\n${MAP}`, 'app/a:4'],
+    ['a patch after "..."', { patches: [{ path: 'a' }] }, `${MAP}...\n${MAP}`, 'app/a:4'],
+    ['a kustomization after "..."', 'resources: [a]\n...\nnamePrefix: b\n', MAP, 'app/kustomization.yaml:2'],
+    ['a second kustomization', 'resources: [a]\n---\nnamePrefix: b\n', MAP, 'app/kustomization.yaml:3'],
+    ['a second configuration', { configurations: ['a'] }, 'images: []\n---\nimages: []\n', 'app/a:3'],
+    ['U+0085 in a generated file', generator('files'), 'a\nb\u0085', 'app/a:2'],
+    ['an LFS pointer as a file', generator('files'), LFS, 'app/a:'],
+    ['an LFS pointer as envs', generator('envs'), LFS.replaceAll('\n', '\r\n'), 'app/a:'],
+    ['an LFS pointer as a resource', { resources: ['a'] }, LFS, 'app/a:1'],
+    ['a file that git-crypt has locked', generator('files'), '\0GITCRYPT\0abc', 'app/a:'],
+  ])('is an error: %s', async (_, kustomization, content, place) => {
+    const { findings } = await check(kustomization, { 'app/a': content });
+    expect(findings.map(({ severity, source }) => `${severity} ${source.file}:${source.line ?? ''}`)).toEqual([
+      `error ${place}`,
+    ]);
+  });
+
+  it('does not include an end mark before a separator or at the end', async () => {
+    await expect(check({ resources: ['a'] }, { 'app/a': `${MAP}...\n---\n${MAP}...\n# end\n` })).rejects.toThrow(
+      ToolError,
+    );
+  });
+});
+
+describe('a kustomization under another name', () => {
+  const MAP = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } };
+  const NAMED = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', metadata: { name: 'a' } };
+
+  it.each(['Kustomization.yaml', 'kustomization.YML', 'kustomization', 'kustomisation.yaml', 'kustomization.json'])(
+    'is refused as %s',
+    async (name) => {
+      for (const header of [{}, NAMED]) {
+        const { findings } = await repo({
+          [`app/${name}`]: { ...header, resources: ['../base'] },
+          'app/a.yaml': MAP,
+        }).check();
+        expect(findings).toMatchObject([{ rule: 'input.invalid', remedy: expect.stringContaining('Rename it') }]);
+      }
+    },
+  );
+
+  it('is not a manifest that happens to have such a name', async () => {
+    expect((await repo({ 'app/Kustomization.yaml': MAP }).check()).kinds).toEqual(['ConfigMap']);
+  });
+});
+
+it.each([
+  ['github.com/org/repo/a/b?ref=v1', ['git https://github.com/org/repo v1 a/b']],
+  ['https://host.invalid/org/repo?version=v1', ['git https://host.invalid/org/repo v1 .', 'file']],
+  ['https://host.invalid/a/b/c.git//d', ['git https://host.invalid/a/b/c.git  d']],
+  ['https://host.invalid/org/site.github.io/d', ['git https://host.invalid/org/site.github.io  d', 'file']],
+  ['https://host.invalid/org/project/_git/repo/d', ['git https://host.invalid/org/project/_git/repo  d']],
+  ['git::ssh://git@host.invalid:22/org/repo/d', ['git ssh://git@host.invalid:22/org/repo  d']],
+  ['https://host.invalid/org/repo/v1/install.yaml?token=a', ['file']],
+  ['https://host.invalid/install', ['file']],
+  ['file:///repo//base', []],
+])('reads the address %s as kustomize does', (url, expected) => {
+  const described = ({ ref, path }) => (ref.type === 'git' ? `git ${ref.url} ${ref.revision ?? ''} ${path}` : 'file');
+  expect(remoteTargets(url, true).map(described)).toEqual(expected);
 });

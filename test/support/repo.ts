@@ -70,7 +70,7 @@ export function repo(files = {}) {
      * The whole pipeline, in this process. Takes the fields of an `AppInput` (by default the folder `app` for
      * namespace `shop`) or a list of them in `apps`, with `policy` and `state` as paths relative to the repository.
      */
-    async check({ policy, state, live, waitMs, now, wholeFleet, expectPolicy, deadline, apps, ...app } = {}) {
+    async check({ policy, state, live, waitMs, now, wholeFleet, expectPolicy, deadline, remotes, apps, ...app } = {}) {
       const input = {
         apps: (apps ?? [{}]).map((own) =>
           appFromCommandLine({ root, paths: ['app'], namespace: 'shop', ...app, ...own }),
@@ -79,7 +79,7 @@ export function repo(files = {}) {
         state: { paths: state && [state].flat().map(path), live, waitMs },
         now: now && Date.parse(now),
       };
-      return summarise(await evaluate({ ...input, wholeFleet, expectPolicy, deadline }));
+      return summarise(await evaluate({ ...input, wholeFleet, expectPolicy, deadline, remotes }));
     },
     /** The built command, run in the repository. `npm run build` first. */
     plugin: (args, { cwd = '.', ...options } = {}) => plugin(args, { ...options, cwd: path(cwd) }),

@@ -77,7 +77,9 @@ class ArgoEdit {
     const components = this.#items('components').filter(({ value }) => {
       if (listed.has(value)) return false;
       listed.add(value);
-      return !this.#isSet('ignoreMissingComponents') || this.#inputs.find(folder, String(value)).type !== 'missing';
+      return (
+        !this.#isSet('ignoreMissingComponents') || this.#inputs.mounts.find(folder, String(value)).type !== 'missing'
+      );
     });
     return withMore(withMore(this.#kustomization, 'patches', this.#items('patches')), 'components', components);
   }

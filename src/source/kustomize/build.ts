@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
-import { type JsonObject, stringAt } from '../../kube/json.ts';
-import { type Reading, sourceOf } from '../document.ts';
+import { isObject, type JsonObject, stringAt } from '../../kube/json.ts';
+import { isSopsEncrypted } from '../../kube/object.ts';
+import type { Finding } from '../../report/finding.ts';
+import { type Document, type Reading, sourceOf } from '../document.ts';
 import { inSandbox, ROOT_COPY } from '../sandbox.ts';
 import { applicationConfiguration, isApplication } from './application.ts';
 import { explainFailure } from './failure.ts';
 import { toJson, withEntries } from './inputs.ts';
+import { withSeparatorsEscaped } from './line-separators.ts';
 import { isHostsOwn } from './options.ts';
 import type { Kustomization, Plan } from './plan.ts';
 import { kustomizationAsData } from './refusals.ts';
@@ -18,7 +21,7 @@ function lessonFor({ inputs, configurations }: Plan): string | undefined {
   const isNeeded =
     !isHostsOwn(inputs.options) &&
     [...inputs.documents.values()].flat().some(({ value }) => mayHold(stringAt(value, 'kind')));
-  return isNeeded ? toJson(applicationConfiguration([...configurations].map(({ value }) => value))) : undefined;
+  return isNeeded ? toJson(applicationConfiguration([...configurations])) : undefined;
 }
 
 /** `images` applies level by level, so every kustomization is told about the Application. */
@@ -34,6 +37,13 @@ function addKustomizations(plan: Plan, top: Kustomization): void {
   }
 }
 
+async function checkEncrypted(built: readonly Document[], { inputs, patches }: Plan): Promise<Finding[]> {
+  const read = [...[...inputs.documents.values()].flat(), ...patches.map(({ document }) => document)];
+  const encrypted = read.filter(({ value }) => isObject(value) && isSopsEncrypted(value));
+  if (encrypted.length === 0 || isHostsOwn(inputs.options)) return [];
+  return (await import('./sops.ts')).undecryptable(built, [...new Set(encrypted)]);
+}
+
 /** Runs the real kustomize, unless the plan has found something that it must not or cannot load. */
 export async function runBuild(plan: Plan, top: Kustomization | undefined): Promise<Reading> {
   const { copies, budget, findings, notices } = plan.inputs;
@@ -45,9 +55,11 @@ export async function runBuild(plan: Plan, top: Kustomization | undefined): Prom
       // As in Flux, a file may lie outside its kustomization's folder. The plan has kept it inside the root.
       args: ['build', '--load-restrictor', 'LoadRestrictionsNone', `./${top.folder}`],
       seconds: SECONDS,
+      prepare: withSeparatorsEscaped,
       file: sourceOf(top.document).file,
       explain: (stderr) => explainFailure(stderr, plan, top),
     });
   });
-  return { documents: restoreOrigins(printed.documents, plan, top), findings: [...notices, ...printed.findings] };
+  const documents = restoreOrigins(printed.documents, plan, top);
+  return { documents, findings: [...notices, ...printed.findings, ...(await checkEncrypted(documents, plan))] };
 }

@@ -1,10 +1,9 @@
 import { formatPath, isList, type Json, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import type { Finding, SourceLocation } from '../../report/finding.ts';
-import { type Document, sourceOf } from '../document.ts';
-import { mapScalars } from '../map-scalars.ts';
-import { Redaction } from '../redaction.ts';
+import { sourceOf } from '../document.ts';
 import type { Kustomization, KustomizePatch, Plan } from './plan.ts';
 import { valuesAt } from './references.ts';
+import { withoutSecrets } from './secrets.ts';
 
 const LONGEST_COMPLAINT = 600;
 /** Each level of bases adds a failed attempt to read the folder as a file, and then names the folder. */
@@ -13,35 +12,17 @@ const DESCENT = /^.*(?:recursed (?:accumulation of|merging from) path|couldn't m
 const NOISE = [
   / with config: `.*?`(?=: )/s,
   / \[[\d ]+\]/g,
-  /(?<=invalid utf8 bytes).*/s,
+  /(?<=invalid utf8 bytes|missing metadata.name).*/s,
+  /: node contents:.*|\s+goroutine \d+ .*/s,
   /accumulation err='accumulating resources from '[^']*': read [^']*: is a directory': /g,
   /': must build at directory: .*/s,
   /accumulating resources: (?:accumulation err=')?/g,
 ];
+/** Whole objects, as Go values or as JSON. Kustomize has made them, so they hold values that no file has in that form. */
+const OBJECT_DUMP =
+  /(?:map\[(?:string|interface \{\})\]interface \{\}\{|\{\s*"(?:apiVersion|data|kind|metadata)":).*\}/s;
+const OBJECT_ID = /\b([A-Z]\w*)\.(?:v\w+|\[noVer])\.(?:[\w.-]+|\[noGrp])\/([\w.:-]+)\.(?:\[noNs]|([\w-]+))/g;
 const PATCH_TEXT = /\[patch: ".*"\]/s;
-const SECRET_FIELDS: readonly unknown[] = ['data', 'stringData', 'literals', 'value'];
-
-const afterKey = (line: string): string => line.slice(line.indexOf('=') + 1);
-
-/** The scalars of a document that are the values of a Secret, a generator of one or a patch of one. */
-function secretsIn({ value }: Document, isOfSecret: boolean): string[] {
-  const secrets: string[] = [];
-  mapScalars(value, (scalar, path) => {
-    const owner = path[0] === 'items' ? stringAt(value, ...path.slice(0, 2), 'kind') : stringAt(value, 'kind');
-    const isSecret = isOfSecret || path[0] === 'secretGenerator' || /^Secret/.test(owner ?? '');
-    if (isSecret && path.some((step) => SECRET_FIELDS.includes(step)))
-      secrets.push(path.includes('literals') ? afterKey(String(scalar)) : String(scalar));
-    return scalar;
-  });
-  return secrets;
-}
-
-function redactionFor({ inputs, patches }: Plan): Redaction {
-  return new Redaction([
-    ...[...inputs.documents.values()].flat().flatMap((document) => secretsIn(document, false)),
-    ...patches.flatMap(({ document, target }) => secretsIn(document, stringAt(target, 'kind') === 'Secret')),
-  ]);
-}
 
 const WRONG_TYPE = /cannot unmarshal (\w+) into Go struct field \w+\.([\w.]+) of type (\S+)/;
 
@@ -85,6 +66,11 @@ function placesNamed(complaint: string, { document }: KustomizePatch): SourceLoc
   );
 }
 
+function nameInDump(dump: string): string {
+  const [kind, name] = [/"kind": ?"(\w+)"/, /"metadata":.*?"name": ?"([\w.:-]+)"/s].map((it) => it.exec(dump)?.[1]);
+  return `it cannot write ${[kind ?? 'an object', name].join(' ').trim()} as YAML`;
+}
+
 /** Kustomize's error, without the chain of bases that led to it, or the values that it likes to dump. */
 export function explainFailure(stderr: string, plan: Plan, top: Kustomization): Finding {
   const error = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: /, '');
@@ -92,10 +78,15 @@ export function explainFailure(stderr: string, plan: Plan, top: Kustomization): 
   const noise = error.includes('Secret') ? [...NOISE, PATCH_TEXT] : NOISE;
   const complaint = noise
     .reduce((text, pattern) => text.replace(pattern, ''), error.replace(DESCENT, ''))
+    .replace(OBJECT_DUMP, nameInDump)
     .replace(/literal sources.*/s, 'each literal must be KEY=VALUE')
-    .replace(/\s+/g, ' ')
     .trim()
     .slice(0, LONGEST_COMPLAINT);
+  const shown = plan.inputs.mounts
+    .displayIn(withoutSecrets(complaint, plan))
+    .replace(OBJECT_ID, (_, kind, name, namespace) => `${kind} ${namespace ? `${namespace}/` : ''}${name}`)
+    .replace(/ as YAML$/, ' as YAML; put any key that is a number in quotes')
+    .replace(/\s+/g, ' ');
   const blamed = plan.kustomizations.find((kustomization) => kustomization.folder === folder) ?? top;
   const [patch, ...others] = plan.patches.flatMap((it) => placesNamed(complaint, it));
   const { file, line } =
@@ -103,7 +94,7 @@ export function explainFailure(stderr: string, plan: Plan, top: Kustomization): 
   return (
     wrongType(complaint, blamed) ?? {
       rule: 'input.syntax',
-      message: `kustomize failed: ${redactionFor(plan).apply(complaint).replace(/\.$/, '')}.`,
+      message: `kustomize failed: ${shown.replace(/\.$/, '')}.`,
       remedy: `Correct the kustomization or the file that it names. To see the whole error: kustomize build --load-restrictor LoadRestrictionsNone ${top.folder}`,
       source: { file, line },
     }

@@ -16,8 +16,8 @@ import {
 } from './edit.ts';
 import type { BuildFiles } from './inputs.ts';
 import type { KustomizeOptions } from './options.ts';
-import { isRemote } from './references.ts';
 import { unknownField } from './refusals.ts';
+import { isRemote } from './remote-url.ts';
 import { ORIGIN_OPTION } from './restore.ts';
 
 const TEXT_FIELD =
@@ -60,7 +60,7 @@ function componentsOf(settings: Document, folder: string, inputs: BuildFiles): D
   return itemsOf(fieldOf(settings, 'components')).filter(({ value }, index) => {
     const path = String(value);
     if (!isRemote(path) && !posix.isAbsolute(path))
-      return !fieldOf(settings, 'ignoreMissingComponents').value || inputs.find(folder, path).type !== 'missing';
+      return !fieldOf(settings, 'ignoreMissingComponents').value || inputs.mounts.find(folder, path).type !== 'missing';
     inputs.report(settings, ['components', index], {
       rule: 'input.invalid',
       message: `A component here must be a relative path, and ${isRemote(path) ? 'this is a URL' : `${quoteValue(path)} is not`}.`,

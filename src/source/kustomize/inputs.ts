@@ -1,17 +1,22 @@
 import { posix } from 'node:path';
 import { formatPath, isList, isObject, type Json, type JsonObject, listAt, type Path } from '../../kube/json.ts';
-import type { Finding, Problem } from '../../report/finding.ts';
+import type { Finding, Problem, SourceLocation } from '../../report/finding.ts';
 import type { Budget } from '../budget.ts';
 import { type Document, sourceOf } from '../document.ts';
 import { parseEmbedded } from '../embedded.ts';
 import { withoutExcerpt } from '../excerpt.ts';
 import { readBytes, readText } from '../file.ts';
+import { keepText } from '../keep-text.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { BuildContext } from '../tool.ts';
-import type { Entry, FileTree } from '../tree.ts';
+import type { FileTree } from '../tree.ts';
 import { parseYaml } from '../yaml/parse.ts';
-import type { KustomizeOptions } from './options.ts';
+import { lossesIn, standInForData } from './losses.ts';
+import { Mounts, type Place } from './mounts.ts';
+import { isHostsOwn, type KustomizeOptions } from './options.ts';
 import { foldCase } from './references.ts';
+import { unusableUrl } from './refusals.ts';
+import type { RemoteTarget } from './remote-url.ts';
 
 /** JSON that a YAML parser reads back the same: it would refuse these characters, or take them for line ends. */
 export function toJson(value: Json): string {
@@ -52,16 +57,18 @@ export class BuildFiles {
   readonly notices: Finding[] = [];
   /** By path in the sandbox. */
   readonly copies = new Map<string, string | Uint8Array>();
-  /** By path in the tree. */
+  /** By path in `mounts`. */
   readonly documents = new Map<string, readonly Document[]>();
-  readonly data = new Map<string, Uint8Array>();
+  readonly data = new Map<string, Buffer>();
   readonly tree: FileTree;
+  readonly mounts: Mounts;
   readonly budget: Budget;
   readonly context: BuildContext;
   readonly options: KustomizeOptions | undefined;
 
   constructor(context: BuildContext, options?: KustomizeOptions) {
     this.tree = context.tree;
+    this.mounts = new Mounts(context.tree);
     this.budget = context.budget;
     this.context = context;
     this.options = options;
@@ -73,37 +80,64 @@ export class BuildFiles {
     this.findings.push({ ...problem, ...(path.length > 0 && { field: formatPath(path) }), source });
   }
 
-  /** What a kustomization in `folder` means by a path. */
-  find(folder: string, text: string): Entry & { readonly path: string } {
-    const path = posix.join(folder, text);
-    return { ...this.tree.entry(posix.isAbsolute(text) ? text : path), path };
+  /** For what kustomize would silently lose or change. Where it does so in a host's own build, that is no failure. */
+  reportLoss(problem: Problem, source: SourceLocation, isEditable = true): void {
+    if (isEditable && !isHostsOwn(this.options)) this.findings.push({ ...problem, source: withoutExcerpt(source) });
+    else this.notices.push({ ...problem, rule: 'input.skipped', source: withoutExcerpt(source) });
+  }
+
+  /** The first of `targets` that is at hand. `document` names them at `field`. */
+  async getRemote(targets: readonly RemoteTarget[], document: Document, field: Path): Promise<Place | undefined> {
+    const problems: Problem[] = [];
+    for (const { ref, path } of targets) {
+      const files = await this.context.remotes.get(ref);
+      if ('rule' in files) problems.push(files);
+      else {
+        if (files.unpinned) this.notices.push({ ...files.unpinned, source: withoutExcerpt(sourceOf(document, field)) });
+        return { tree: files.tree, path: posix.join(files.path, path) };
+      }
+    }
+    this.report(document, field, problems[0] ?? unusableUrl());
+    return undefined;
   }
 
   /** Parsing first gives syntax errors their line, and stops an alias bomb before kustomize sees it. */
   addYaml(path: string): readonly Document[] {
     const known = this.documents.get(path);
     if (known) return known;
-    const { tree, budget } = this;
-    const text = readText(tree, path, budget);
+    const home = this.mounts.placeOf(path);
+    const file = this.mounts.display(path);
+    const text = readText(home.tree, home.path, this.budget);
     const { documents, findings } =
       typeof text === 'string'
-        ? parseYaml(text, { file: tree.display(path), home: { tree, path }, budget })
+        ? parseYaml(text, { file, home, budget: this.budget })
         : { documents: [], findings: [text] };
     this.findings.push(...findings);
     this.documents.set(path, documents);
-    if (typeof text === 'string' && !this.data.has(path)) this.copies.set(posix.join(ROOT_COPY, path), text);
+    if (typeof text !== 'string') return documents;
+    for (const [problem, line] of lossesIn(text)) this.reportLoss(problem, { file, line }, home.tree === this.tree);
+    if (!this.data.has(path)) this.copies.set(posix.join(ROOT_COPY, path), this.asWeRead(text, documents));
     return documents;
   }
 
+  /** Kustomize would take U+2028 and U+2029 for the ends of lines. */
+  asWeRead(text: string, documents: readonly Document[]): string {
+    const differs = !isHostsOwn(this.options) && documents.length > 0 && /[\u2028\u2029]/.test(text);
+    return differs ? documents.map((it) => toJson(keepText(it).value)).join('\n---\n') : text;
+  }
+
   /** Its bytes are kept, because they end up in a ConfigMap or a Secret and in the hash of its name. */
-  addData(path: string): Uint8Array {
+  addData(path: string): Buffer {
     const known = this.data.get(path);
     if (known) return known;
-    const content = readBytes(this.tree, path, this.budget);
-    const bytes = 'rule' in content ? new Uint8Array() : content;
+    const place = this.mounts.placeOf(path);
+    const content = readBytes(place.tree, place.path, this.budget);
+    const bytes = 'rule' in content ? Buffer.alloc(0) : Buffer.from(content);
     this.data.set(path, bytes);
     if ('rule' in content) this.findings.push(content);
     else this.copies.set(posix.join(ROOT_COPY, path), content);
+    const standIn = standInForData(bytes);
+    if (standIn) this.reportLoss(standIn, { file: this.mounts.display(path) });
     return bytes;
   }
 
@@ -116,7 +150,7 @@ export class BuildFiles {
 
   /** Adds an object that another tool has built. With a file of its own, kustomize can tell what became of it. */
   addBuilt(document: Document, folder: string): string {
-    const reference = this.addGenerated(toJson(document.value), folder);
+    const reference = this.addGenerated(toJson(keepText(document).value), folder);
     this.documents.set(posix.join(folder, reference), [document]);
     return reference;
   }

@@ -1,15 +1,26 @@
+import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
-import { formatPath, isObject, type JsonObject, listAt, objectAt } from '../../kube/json.ts';
+import { formatPath, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../kube/json.ts';
 import type { Problem } from '../../report/finding.ts';
 import { LIMITS, LimitExceeded } from '../budget.ts';
-import { type Document, documentWithoutLines, withValue } from '../document.ts';
+import { type Document, documentWithoutLines, sourceOf, withValue } from '../document.ts';
 import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
-import type { Entry } from '../tree.ts';
+import { fieldOf } from './edit.ts';
 import { type BuildFiles, referenceTo, toJson, withEntries } from './inputs.ts';
+import { NEXT_LINE, SECOND_DOCUMENT } from './losses.ts';
+import type { Reached } from './mounts.ts';
 import { KUSTOMIZATION_NAMES } from './names.ts';
-import { type FileReference, foldCase, isRemote, referencesOfKustomization, referencesOfPlugin } from './references.ts';
+import { isHostsOwn } from './options.ts';
+import {
+  type FileReference,
+  foldCase,
+  type Role,
+  referencesOfKustomization,
+  referencesOfPlugin,
+} from './references.ts';
 import * as refusals from './refusals.ts';
+import { isRemote, remoteTargets } from './remote-url.ts';
 
 export interface Kustomization {
   /** The real folder, from which its paths start. */
@@ -27,11 +38,23 @@ export interface KustomizePatch {
 
 /** A reference, the document that holds it, and the folder that it starts from. */
 interface Site extends FileReference {
-  readonly document: Document;
+  readonly document: Document<JsonObject>;
   readonly folder: string;
 }
 
-type Found = Extract<Entry, { real: string }> & { readonly path: string };
+interface Parts {
+  /** The kustomization's file, if it has one. */
+  readonly path?: string;
+  /** Resources that are in no file. */
+  readonly built?: readonly Document[];
+}
+
+interface Visit {
+  readonly namespace?: string;
+  readonly inherits: boolean;
+}
+
+type Found = Extract<Reached, { real: string }>;
 type Reporter = (problem: Problem) => void;
 
 const PLUGIN_FOLDER_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'].map(foldCase);
@@ -47,48 +70,84 @@ export class Plan {
   readonly kustomizations: Kustomization[] = [];
   /** In the order in which they apply. */
   readonly patches: KustomizePatch[] = [];
-  readonly configurations = new Set<Document>();
+  readonly configurations = new Set<Json>();
   readonly inputs: BuildFiles;
-  readonly #visited = new Set<string>();
+  /** The files whose content no message may show. */
+  readonly secretFiles = new Map<string, Role>();
+  readonly #visited = new Map<string, Visit>();
+  /** That of the nearest overlay, which is the default of a chart, and whether a chart has used it. */
+  #namespace: string | undefined;
+  #inherits = false;
   #depth = 0;
 
   constructor(inputs: BuildFiles) {
     this.inputs = inputs;
   }
 
-  async addFolder(folder: string, report: Reporter): Promise<void> {
-    if (this.#visited.has(folder)) return;
-    this.#visited.add(folder);
+  /** Returns the folder to build. A base is copied for each namespace that its charts get from an overlay. */
+  async addFolder(folder: string, report: Reporter): Promise<string> {
+    const { mounts } = this.inputs;
+    const namespace = this.#namespace;
+    const visit = this.#visited.get(folder);
+    if (visit && (!visit.inherits || visit.namespace === namespace)) {
+      this.#inherits ||= visit.inherits;
+      return folder;
+    }
+    const { tree, path: inTree } = mounts.placeOf(folder);
+    if (visit) return this.addFolder(posix.join(mounts.add(tree, true), inTree), report);
+    this.#visited.set(folder, { inherits: false });
     const [path, document] = this.kustomizationIn(folder, report) ?? [];
     if (document) await this.add(folder, document, { path });
+    return folder;
   }
 
-  /** `path` is the kustomization's file, if it has one. `built` are resources that are in no file. */
-  async add(
-    folder: string,
-    document: Document<JsonObject>,
-    {
-      path = posix.join(folder, 'kustomization.yaml'),
-      built = [],
-    }: { path?: string; built?: readonly Document[] } = {},
-  ): Promise<Kustomization> {
+  async add(folder: string, document: Document<JsonObject>, parts: Parts = {}): Promise<Kustomization> {
+    const { path = posix.join(folder, 'kustomization.yaml'), built = [] } = parts;
     const { inputs } = this;
-    this.#visited.add(folder);
-    for (const [key, value] of Object.entries(document.value)) {
-      const needsHelm = foldCase(key).startsWith('HELMCHART') && toJson(value ?? []) !== '[]';
-      const problem = needsHelm ? refusals.needsHelm(key) : refusals.unknownField(key);
-      if (problem) inputs.report(document, [key], problem);
-    }
+    const [namespace, inherited] = [this.#namespace, this.#inherits];
+    const own = stringAt(fieldOf(document, 'namespace').value);
+    this.#visited.set(folder, { inherits: false });
+    [this.#namespace, this.#inherits] = [own || namespace, false];
+    this.#checkFields(document);
     const followed = await this.#rewrite(document, referencesOfKustomization(document.value), folder);
-    this.#checkObjects(built);
-    const rewritten = withEntries(
-      followed,
-      'resources',
-      built.map((it) => inputs.addBuilt(it, folder)),
-    );
-    const kustomization = { folder, path, document, rewritten };
+    const objects = [...built, ...(await this.#charts(document, folder))];
+    const inherits = this.#inherits && !own;
+    this.#visited.set(folder, { namespace, inherits });
+    [this.#namespace, this.#inherits] = [namespace, inherited || inherits];
+
+    this.#checkObjects(objects);
+    const kept = Object.entries(followed).filter(([key]) => !foldCase(key).startsWith('HELM'));
+    const resources = objects.map((it) => inputs.addBuilt(it, folder));
+    // Kustomize refuses a kustomization that says nothing, and a chart may well make nothing.
+    if (kept.length < Object.keys(followed).length) resources.push(inputs.addGenerated('', folder));
+    const kustomization = {
+      folder,
+      path,
+      document,
+      rewritten: withEntries(Object.fromEntries(kept), 'resources', resources),
+    };
     this.kustomizations.push(kustomization);
     return kustomization;
+  }
+
+  #checkFields(document: Document<JsonObject>): void {
+    for (const [key, value] of Object.entries(document.value)) {
+      const isOld = foldCase(key) === foldCase('helmChartInflationGenerator') && listAt(value).length > 0;
+      const problem = isOld ? refusals.oldChartField() : refusals.unknownField(key);
+      if (problem) this.inputs.report(document, [key], problem);
+    }
+  }
+
+  async #charts(kustomization: Document<JsonObject>, folder: string): Promise<Document[]> {
+    const { value } = fieldOf(kustomization, 'helmCharts');
+    if (toJson(value ?? []) === '[]') return [];
+    if (this.inputs.options?.as === 'flux') {
+      this.inputs.report(kustomization, ['helmCharts'], refusals.chartsUnderFlux());
+      return [];
+    }
+    this.#inherits ||= listAt(value).some((chart) => !stringAt(chart, 'namespace'));
+    const { inflateCharts } = await import('./charts.ts');
+    return inflateCharts({ kustomization, folder, namespace: this.#namespace }, this.inputs);
   }
 
   #checkObjects(documents: readonly Document[]): void {
@@ -103,21 +162,30 @@ export class Plan {
   }
 
   kustomizationIn(folder: string, report: Reporter, mayBeEmpty = false): [string, Document<JsonObject>] | undefined {
-    const { tree, findings } = this.inputs;
-    const names = KUSTOMIZATION_NAMES.filter((name) => tree.entry(posix.join(folder, name)).type !== 'missing');
+    const { mounts, findings } = this.inputs;
+    const names = KUSTOMIZATION_NAMES.filter((name) => mounts.find(folder, name).type !== 'missing');
     const [name] = names;
     if (name === undefined || names.length > 1) {
-      report(refusals.notOneKustomization(tree.display(folder), names));
+      report(refusals.notOneKustomization(mounts.display(folder), names));
       return undefined;
     }
     const path = posix.join(folder, name);
     const reported = findings.length;
-    const [document] = this.inputs.addYaml(path);
+    const document = this.#onlyDocument(path);
     if (document && isMap(document)) return [path, document];
     if (findings.length > reported) return undefined;
-    if (!document && mayBeEmpty) return [path, withValue(documentWithoutLines(null, tree.display(path)), {})];
-    report(refusals.notAMap(tree.display(path)));
+    if (!document && mayBeEmpty) return [path, withValue(documentWithoutLines(null, mounts.display(path)), {})];
+    report(refusals.notAMap(mounts.display(path)));
     return undefined;
+  }
+
+  #onlyDocument(path: string): Document | undefined {
+    const { inputs } = this;
+    const [reported, isNew] = [inputs.findings.length + inputs.notices.length, !inputs.documents.has(path)];
+    const [first, second] = inputs.addYaml(path);
+    if (second && isNew && inputs.findings.length + inputs.notices.length === reported)
+      inputs.reportLoss(SECOND_DOCUMENT, sourceOf(second), second.home?.tree === inputs.tree);
+    return first;
   }
 
   async #descend<T>(work: () => Promise<T>): Promise<T> {
@@ -155,31 +223,45 @@ export class Plan {
     const { role, text, folder } = site;
     const embedded = role === 'patch' || role === 'patch-text' ? this.#embedded(site) : [];
     this.#addPatches(site, embedded);
-    if (role === 'patch-text') return text;
+    if (role === 'patch-text') return this.inputs.asWeRead(text, embedded);
     // Kustomize takes text that it cannot use as a patch for a path, so it is given a file instead.
-    if (embedded.length > 0) return this.inputs.addGenerated(text, folder);
+    if (embedded.length > 0) return this.inputs.addGenerated(this.inputs.asWeRead(text, embedded), folder);
 
-    const key = role === 'keyed-data' ? text.slice(0, text.indexOf('=') + 1) : '';
-    const found = await this.#find({ ...site, text: text.slice(key.length) }, role === 'resource');
+    const named = role === 'keyed-data' ? text.slice(text.indexOf('=') + 1) : text;
+    const found = await this.#find({ ...site, text: named }, role === 'resource');
     if (!found) return text;
-    await this.#load(site, found);
-    return key + referenceTo(posix.join(ROOT_COPY, found.type === 'folder' ? found.real : found.path), folder);
+    // A file's name is the default of its key, and a download is kept under another.
+    const key = role === 'keyed-data' ? text.slice(0, -named.length) || `${posix.basename(named)}=` : '';
+    return key + referenceTo(posix.join(ROOT_COPY, await this.#load(site, found)), folder);
   }
 
-  async #load(site: Site, found: Found): Promise<void> {
+  /** Returns the path that kustomize is to read. */
+  async #load(site: Site, found: Found): Promise<string> {
     const { role } = site;
-    if (found.type === 'folder') await this.#descend(() => this.addFolder(found.real, this.#reporter(site)));
-    else if (role === 'data' || role === 'keyed-data') this.inputs.addData(found.path);
-    else if (role === 'env-file') this.#addEnvFile(site, found.path);
-    else if (role === 'resource') this.#checkObjects(this.inputs.addYaml(found.path));
-    else if (role === 'configuration') for (const it of this.inputs.addYaml(found.path)) this.configurations.add(it);
-    else this.#addPatches(site, this.inputs.addYaml(found.path));
+    const { path } = found;
+    if (found.type === 'folder') return this.#descend(() => this.addFolder(found.real, this.#reporter(site)));
+    if (role === 'data') this.inputs.addData(path);
+    else if (role === 'keyed-data' || role === 'env-file') this.#addGeneratorFile(site, path);
+    else if (role === 'resource') this.#checkObjects(this.inputs.addYaml(path));
+    else if (role === 'configuration') this.configurations.add(this.#onlyDocument(path)?.value ?? null);
+    else this.#addPatches(site, this.inputs.addYaml(path));
+    return path;
   }
 
-  /** Flux decrypts such a file before its own build. After ours it would apply the ciphertext as the values. */
-  #addEnvFile(site: Site, path: string): void {
-    const content = Buffer.from(this.inputs.addData(path)).toString();
-    if (SOPS_ENV_FILE.test(content)) this.#reporter(site)(refusals.encryptedEnvFile(site.text));
+  #addGeneratorFile(site: Site, path: string): void {
+    const { inputs } = this;
+    const content = inputs.addData(path);
+    const isSecret = /^secret/i.test(String(site.path[0])) || site.document.value.kind === 'SecretGenerator';
+    if (isSecret || site.role === 'env-file') this.secretFiles.set(path, site.role);
+    if (!isSecret && content.includes('\u0085') && isUtf8(content)) {
+      const line = content.toString().split('\u0085', 1).join().split('\n').length;
+      inputs.reportLoss(NEXT_LINE, { file: inputs.mounts.display(path), line });
+    }
+    if (site.role !== 'env-file' || !SOPS_ENV_FILE.test(content.toString())) return;
+    // Flux decrypts such a file before its own build. After ours it would apply the ciphertext as the values.
+    if (!isHostsOwn(inputs.options)) this.#reporter(site)(refusals.encryptedEnvFile(site.text));
+    else if (isSecret && inputs.options?.as === 'flux')
+      inputs.copies.set(posix.join(ROOT_COPY, path), content.toString().replace(/^sops_.*$/gm, ''));
   }
 
   #addPatches(site: Site, documents: readonly Document[]): void {
@@ -195,10 +277,20 @@ export class Plan {
 
   async #find(site: Site, mayBeFolder: boolean): Promise<Found | undefined> {
     const { text, folder } = site;
-    const entry = this.inputs.find(folder, text);
-    if (entry.type === 'file' || (entry.type === 'folder' && mayBeFolder && !isRemote(text))) return entry;
-    this.#reporter(site)(isRemote(text) ? refusals.remote(text) : refusals.unusablePath(text, entry));
+    const local = this.inputs.mounts.find(folder, text);
+    const entry = local.type !== 'file' && isRemote(text) ? await this.#findRemote(site, mayBeFolder) : local;
+    if (entry?.type === 'file' || (entry?.type === 'folder' && mayBeFolder)) return entry;
+    if (entry)
+      this.#reporter(site)(
+        refusals.unusablePath(entry === local ? text : this.inputs.mounts.display(entry.path), entry),
+      );
     return undefined;
+  }
+
+  async #findRemote({ text, document, path }: Site, mayBeFolder: boolean): Promise<Reached | undefined> {
+    const { mounts } = this.inputs;
+    const place = await this.inputs.getRemote(remoteTargets(text, mayBeFolder), document, path);
+    return place && mounts.find(mounts.add(place.tree), place.path);
   }
 
   async #pluginSettings(sites: readonly Site[]): Promise<JsonObject[]> {

@@ -123,8 +123,3 @@ export const knownFields = once((): readonly string[] => [
   ...new Set(Object.keys(KUSTOMIZATION).map((field) => field.replace(/\..*/, ''))),
   ...INERT.split(' '),
 ]);
-
-/** What kustomize would take for a URL or a Git repository. */
-export function isRemote(text: string): boolean {
-  return /^(?:[a-z][a-z\d+.-]*:\/\/|https?:|git::|github\.com[/:]|[a-z][a-z\d-]*@)/i.test(text);
-}

@@ -2,6 +2,7 @@ import { isObject, type Json, scalarText, stringAt, valueAt } from '../../kube/j
 import type { Problem } from '../../report/finding.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
 import type { Entry } from '../tree.ts';
+import { standInForData } from './losses.ts';
 import { KUSTOMIZATION_NAMES } from './names.ts';
 import { foldCase, knownFields } from './references.ts';
 
@@ -11,16 +12,16 @@ function unsupported(message: string, remedy: string): Problem {
   return { rule: 'input.unsupported', message, remedy: `${remedy}, ${BUILD_FIRST}` };
 }
 
-export function remote(url: string): Problem {
-  // A URL may carry a token, before its host or in its query.
-  const shown = url.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
-  return unsupported(
-    `${quoteValue(shown)} is remote, and a render has no network.`,
-    'Commit a copy (kustomize localize makes one)',
-  );
+export function unusableUrl(): Problem {
+  return {
+    rule: 'input.unsupported',
+    message: 'This address is neither a file on an HTTP server nor a folder in a Git repository.',
+    remedy: 'Write it as https://HOST/FILE.yaml or, for a base, https://HOST/REPOSITORY//FOLDER?ref=TAG.',
+  };
 }
 
 export function externalPlugin(plugin: Json): Problem {
+  if (stringAt(plugin, 'kind') === 'HelmChartInflationGenerator') return oldChartField();
   const kind = quoteValue(stringAt(plugin, 'kind') ?? '');
   return unsupported(
     `The kustomize plugin ${kind} is not built in, or runs another program.`,
@@ -46,9 +47,13 @@ export function encryptedEnvFile(text: string): Problem {
   };
 }
 
-export function needsHelm(key: string): Problem {
-  const remedy = 'Render the chart first, and commit or pipe in the result: helm template ... | plugin render -';
-  return { rule: 'input.unsupported', message: `${key} needs Helm, which presync does not run.`, remedy };
+export function chartsUnderFlux(): Problem {
+  const message = 'Flux builds kustomizations without Helm, and fails on helmCharts.';
+  return { rule: 'input.invalid', message, remedy: 'Deploy the chart with a HelmRelease.' };
+}
+
+export function oldChartField(): Problem {
+  return unsupported('presync builds charts only from helmCharts.', 'List the chart there');
 }
 
 export function unknownField(key: string): Problem | undefined {
@@ -64,6 +69,10 @@ export function unknownField(key: string): Problem | undefined {
 
 /** Kustomize's own error for this names no line, and prints the document. */
 export function notAnObject(value: Json, isFlux: boolean): Problem | undefined {
+  if (typeof value === 'string') {
+    const standIn = standInForData(Buffer.from(value));
+    if (standIn) return standIn;
+  }
   const kind = stringAt(value, 'kind');
   const isEmpty = isObject(value) && Object.keys(value).length === 0;
   if (isEmpty || kind?.endsWith('List') || (kind && scalarText(valueAt(value, 'metadata', 'name')))) return undefined;

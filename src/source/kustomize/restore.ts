@@ -1,20 +1,24 @@
 import { posix } from 'node:path';
 import { once } from '../../api/kind.ts';
-import { type Json, type JsonObject, listAt, objectAt, stringAt } from '../../kube/json.ts';
+import { type Json, type JsonObject, listAt, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import { type Document, subDocument, withValue } from '../document.ts';
 import { withoutExcerpt } from '../excerpt.ts';
 import { mapScalars } from '../map-scalars.ts';
+import { isHostsOwn } from './options.ts';
 import type { Kustomization, Plan } from './plan.ts';
-import { isTimestamp, locateBuilt, type Provenance, writtenDate } from './trace.ts';
+import { locateBuilt, type Provenance, writtenValue } from './trace.ts';
 
 /** Asks kustomize to say in an annotation which file each object came from. */
 export const ORIGIN_OPTION = 'originAnnotations';
 const ORIGIN = 'config.kubernetes.io/origin';
+/** Marks a chart's objects, whose namespaces kustomize leaves to Helm. Older releases neither heed nor remove it. */
+export const FROM_HELM = 'internal.config.kubernetes.io/helm-generated';
 const GENERATORS: Readonly<Record<string, string>> = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' };
 
-function withoutOrigin(object: JsonObject): JsonObject {
+function withoutMarks(object: JsonObject, marks: readonly string[]): JsonObject {
   const { annotations: _, ...metadata } = objectAt(object, 'metadata') ?? {};
-  const { [ORIGIN]: _origin, ...annotations } = objectAt(object, 'metadata', 'annotations') ?? {};
+  const all = Object.entries(objectAt(object, 'metadata', 'annotations') ?? {});
+  const annotations = Object.fromEntries(all.filter(([key]) => !marks.includes(key)));
   return { ...object, metadata: Object.keys(annotations).length > 0 ? { ...metadata, annotations } : metadata };
 }
 
@@ -77,12 +81,15 @@ function sourceFileOf(annotation: string, { inputs }: Plan, top: Kustomization):
   return { home: documents[0]?.home, written: once(() => documents.flatMap(withItems).flatMap(writtenIn)) };
 }
 
-function restored(printed: Document<JsonObject>, home: Document['home'], provenance: () => Provenance): Document {
+function restored(
+  printed: Document<JsonObject>,
+  home: Document['home'],
+  provenance: () => Provenance,
+  { inputs }: Plan,
+): Document {
   const built = printed.value;
-  const value = mapScalars(
-    built,
-    (scalar, path) => (isTimestamp(scalar) ? writtenDate(built, path, provenance()) : undefined) ?? scalar,
-  );
+  const asWritten = (scalar: Json, path: Path): Json => writtenValue(built, path, scalar, provenance);
+  const value = isHostsOwn(inputs.options) ? built : mapScalars(built, asWritten);
   return {
     value,
     home,
@@ -97,6 +104,7 @@ function restored(printed: Document<JsonObject>, home: Document['home'], provena
 /** Turns what kustomize printed into documents that know the files they were written in. */
 export function restoreOrigins(printed: readonly Document[], plan: Plan, top: Kustomization): Document[] {
   const keepsOrigin = listAt(top.document.value, 'buildMetadata').includes(ORIGIN_OPTION);
+  const marks = keepsOrigin ? [FROM_HELM] : [FROM_HELM, ORIGIN];
   const kustomizations = plan.kustomizations.map(({ document }) => document).reverse();
   const files = new Map<string, SourceFile>();
   return printed.map((document) => {
@@ -109,6 +117,6 @@ export function restoreOrigins(printed: readonly Document[], plan: Plan, top: Ku
       patches: plan.patches,
       kustomizations,
     }));
-    return restored(withValue(document, keepsOrigin ? object : withoutOrigin(object)), file.home, provenance);
+    return restored(withValue(document, withoutMarks(object, marks)), file.home, provenance, plan);
   });
 }

@@ -1,5 +1,5 @@
 import { isList, type Json, jsonEquals, listAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
-import type { Document, Position } from '../document.ts';
+import { type Document, type Position, textAt } from '../document.ts';
 import type { KustomizePatch } from './plan.ts';
 
 /** Where an object that kustomize printed was written. */
@@ -98,18 +98,35 @@ function candidates(built: Json, path: Path, { base, patches }: Provenance): Pla
   ];
 }
 
-const MIDNIGHT = 'T00:00:00Z';
+const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt ](\d\d?):(\d\d?):(\d\d?)(?:[.,](\d+))?(Z|[-+]\d\d:\d\d)?)?$/;
 
-export function isTimestamp(value: Json): boolean {
-  return typeof value === 'string' && value.endsWith(MIDNIGHT);
+/** The same for each spelling of a date or a time. */
+function instantOf(value: Json | undefined): string | undefined {
+  const [, ...parts] = (typeof value === 'string' && TIMESTAMP.exec(value)) || [];
+  const [fraction = '', zone = 'Z'] = parts.splice(6);
+  if (parts.length === 0) return undefined;
+  const numbers = parts.map((it = '0') => Number(it));
+  return [...numbers, fraction.slice(0, 9).replace(/0+$/, ''), zone.replace(/.00:00/, 'Z')].join();
 }
 
-/** Kustomize adds a time to an unquoted date, which kubectl leaves as text. */
-export function writtenDate(built: Json, path: Path, provenance: Provenance): Json | undefined {
-  const printed = valueAt(built, ...path);
-  return candidates(built, path, provenance)
-    .map(valueIn)
-    .find((value) => typeof value === 'string' && (value === printed || value + MIDNIGHT === printed));
+const isNumber = (value: Json | undefined): boolean => typeof value === 'number' || typeof value === 'bigint';
+
+/**
+ * Undoes what kustomize does to unquoted values, which kubectl would not: it rewrites a date, rounds a long number, and
+ * after a JSON patch spells an annotation's number anew.
+ */
+export function writtenValue(built: Json, path: Path, printed: Json, provenance: () => Provenance): Json {
+  const instant = instantOf(printed);
+  const isRounded = isNumber(printed)
+    ? Math.abs(Number(printed)) > Number.MAX_SAFE_INTEGER
+    : path.at(-2) === 'annotations' && typeof printed === 'string' && /^-?\d[\d.e+-]*$/.test(printed);
+  if (instant === undefined && !isRounded) return printed;
+  const isSource = (value: Json | undefined): boolean =>
+    value === printed ||
+    (isRounded ? isNumber(value) && Number(value) === Number(printed) : instantOf(value) === instant);
+  const place = candidates(built, path, provenance()).find((it) => isSource(valueIn(it)));
+  if (!place) return printed;
+  return typeof printed === 'string' ? textAt(place.document, place.path) : (valueIn(place) ?? printed);
 }
 
 /**
