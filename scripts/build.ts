@@ -61,6 +61,13 @@ rmSync(dist, { recursive: true, force: true });
 await Promise.all([
   prepareSchemas(join(dist, 'schemas')),
   build({
+    absWorkingDir: root,
+    entryPoints: ['script.ts', 'style.css'].map((name) => `src/report/formats/html/browser/${name}`),
+    outdir: 'dist/html',
+    bundle: true,
+    minify: true,
+  }),
+  build({
     ...commonJs,
     entryPoints: ['src/cli/program.ts'],
     outfile: 'dist/cli.cjs',

@@ -7,7 +7,13 @@ import { documentWithoutLines } from '../src/source/document.ts';
 import { projectRoot, repo } from './support/repo.ts';
 
 const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
-const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync(join(projectRoot, 'docs')).map((name) => `docs/${name}`)];
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(join(projectRoot, 'docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 
 function anchorsOf(page) {
   return [...read(page).matchAll(/^#+ (.+)/gm)].map(([, title]) =>

@@ -1,5 +1,6 @@
 import { describeApps, type FleetReport } from '../fleet-report.ts';
 import { formatGithub } from './github.ts';
+import { formatHtml } from './html/index.ts';
 import { formatJson } from './json.ts';
 import { formatJunit } from './junit.ts';
 import { formatMarkdown } from './markdown.ts';
@@ -19,6 +20,7 @@ export const REPORT_FORMATS = {
   sarif: formatSarif,
   junit: formatJunit,
   github: formatGithub,
+  html: formatHtml,
   markdown: formatMarkdown,
 } satisfies Record<string, (report: FleetReport, options: TextOptions) => string>;
 
