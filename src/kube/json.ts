@@ -107,6 +107,16 @@ export function formatPath(path: Path): string {
     .join('');
 }
 
+const STEP = /\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|[^.[]+/g;
+
+/** The inverse of `formatPath`. */
+export function parsePath(field: string): Path {
+  return [...field.matchAll(STEP)].map(([key, index, quoted]) => {
+    if (index !== undefined) return Number(index);
+    return quoted === undefined ? key : String(JSON.parse(quoted));
+  });
+}
+
 /** Orders by code unit: the locale must never change the output. */
 export function compareText(a: string, b: string): number {
   if (a === b) return 0;

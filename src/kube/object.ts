@@ -1,4 +1,5 @@
 import { compareText, type JsonObject, stringAt, valueAt } from './json.ts';
+import { quietly } from './unknown-reads.ts';
 
 export interface ObjectMeta extends JsonObject {
   /** Absent only beside `generateName`, which Argo CD hooks use. */
@@ -56,7 +57,12 @@ export function nameOf(object: KubeObject): string {
 
 export function refOf(object: KubeObject): ObjectRef {
   const { apiVersion, kind, metadata } = object;
-  return { apiVersion, kind, ...(metadata.namespace && { namespace: metadata.namespace }), name: nameOf(object) };
+  return quietly(() => ({
+    apiVersion,
+    kind,
+    ...(metadata.namespace && { namespace: metadata.namespace }),
+    name: nameOf(object),
+  }));
 }
 
 /** Equal for two objects that the API server takes for the same one. */
@@ -65,7 +71,7 @@ export function identityKey(type: GroupKind, namespace: string | undefined, name
 }
 
 export function identityOf(object: KubeObject): string {
-  return identityKey(groupKindOf(object), object.metadata.namespace, nameOf(object));
+  return quietly(() => identityKey(groupKindOf(object), object.metadata.namespace, nameOf(object)));
 }
 
 /** `Deployment shop/orders`. */

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, listAt, objectAt, type Path, stringAt } from './json.ts';
 import { type GroupKind, isKind, type KubeObject } from './object.ts';
+import { quietly } from './unknown-reads.ts';
 
 export interface WorkloadKind extends GroupKind {
   readonly version: string;
@@ -71,7 +72,7 @@ export function containersOf(pod: PodTemplate): Container[] {
   for (const list of ['initContainers', 'containers']) {
     listAt(pod.spec, list).forEach((spec, index) => {
       if (!isObject(spec)) return;
-      const name = stringAt(spec, 'name') ?? `#${index}`;
+      const name = quietly(() => stringAt(spec, 'name')) ?? `#${index}`;
       containers.push({ name, role: roleOf(list, spec), spec, path: [...pod.specPath, list, index] });
     });
   }
@@ -88,5 +89,5 @@ function holdsContainers(value: unknown): boolean {
 export function hasUnreadablePods(object: KubeObject): boolean {
   if (workloadKindOf(object)) return podOf(object) === undefined;
   const isCustom = object.apiVersion.includes('.') && object.kind !== 'CustomResourceDefinition';
-  return isCustom && holdsContainers(object.spec);
+  return isCustom && quietly(() => holdsContainers(object.spec));
 }

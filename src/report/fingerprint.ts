@@ -1,7 +1,7 @@
 /** What makes two findings the same one, for a Baseline and for `diff`. Files, lines and positions in lists do not. */
 import { createHash } from 'node:crypto';
 import { parseImage } from '../kube/image.ts';
-import { formatPath, isList, isObject, type Json, type Path, stringAt, valueAt } from '../kube/json.ts';
+import { formatPath, isList, isObject, type Json, type Path, parsePath, stringAt, valueAt } from '../kube/json.ts';
 import { groupKindOf, identityKey, type KubeObject, type ObjectRef } from '../kube/object.ts';
 import { quantityOf } from '../kube/quantity.ts';
 import type { Finding, Fingerprint } from './finding.ts';
@@ -11,7 +11,6 @@ const UNSET = '(unset)';
 const NO_FIELD = '(object)';
 const SEPARATOR = ', ';
 
-const STEP = /\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|[^.[]+/g;
 /** kustomize renames a generated ConfigMap or Secret with each change of its content. */
 const CONTENT_HASH = /-[245-9bcdfghkmt]{10}$/;
 /** These change with every new image. */
@@ -24,13 +23,6 @@ export function objectKey(ref: ObjectRef): string {
 
 export function namespaceInKey(key: string): string {
   return key.split('/')[1] ?? '';
-}
-
-function parseField(field: string): Path {
-  return [...field.matchAll(STEP)].map(([key, index, quoted]) => {
-    if (index !== undefined) return Number(index);
-    return quoted === undefined ? key : String(JSON.parse(quoted));
-  });
 }
 
 /** `containers[main].ports[*].hostPort`. */
@@ -81,7 +73,7 @@ function digestOf(text: string): string {
 export function fingerprintOf(finding: Finding, object: KubeObject | undefined, app: string): Fingerprint {
   const { rule, measure = {} } = finding;
   const { of, missing, amount, limit, appWide } = measure;
-  const path = typeof of === 'object' ? of : parseField(finding.field ?? '');
+  const path = typeof of === 'object' ? of : parsePath(finding.field ?? '');
   return {
     object: finding.object ? objectKey(finding.object) : `(app)//${app}`,
     rule,

@@ -1,3 +1,5 @@
+import { type Reads, recording, replay } from '../kube/unknown-reads.ts';
+
 export function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
   const group = groups.get(key);
   if (group) group.push(value);
@@ -11,10 +13,11 @@ export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () =>
 
 /** Builds a value once for each app, state or list, and keeps it no longer than that lives. */
 export function oncePer<Key extends object, Value>(build: (key: Key) => Value): (key: Key) => Value {
-  const values = new WeakMap<Key, Value>();
+  const results = new WeakMap<Key, { readonly value: Value; readonly reads: Reads }>();
   return (key) => {
-    const value = values.get(key) ?? build(key);
-    values.set(key, value);
-    return value;
+    const result = results.get(key) ?? recording(() => build(key));
+    results.set(key, result);
+    replay(result.reads);
+    return result.value;
   };
 }

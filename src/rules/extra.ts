@@ -50,6 +50,7 @@ export function asRule({ name, severity = 'error', reads = [], check }: ExtraRul
   const rule = `custom.${name}` as const;
   return {
     scope: 'app',
+    ids: [rule],
     reads: () => reads,
     *check({ name: appName, namespace, project, cluster, resources }, { state, usage, now }) {
       const byObject = new Map(resources.map((resource) => [resource.object, resource]));

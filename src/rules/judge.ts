@@ -4,6 +4,7 @@ import type { UsageRow } from '../report/usage.ts';
 import type { State } from '../state/world.ts';
 import { budgeted } from './budgeted.ts';
 import type { App, AppRule, Facts, ObjectRule, Outcome, Rule } from './rule.ts';
+import { checking, checkingAll, type RulesAtStake } from './unknown.ts';
 import { inDoubt, unseenCharts } from './unseen.ts';
 
 export interface Verdict {
@@ -17,10 +18,15 @@ export interface Judgement {
   readonly usage: readonly UsageRow[];
 }
 
+function atStake({ guards, ids = guards ?? [] }: Rule, app: App, facts: Facts): RulesAtStake {
+  return (namespace) => (typeof ids === 'function' ? ids(namespace, app, facts) : ids);
+}
+
 function outcomesFor(rule: ObjectRule | AppRule, app: App, facts: Facts): Iterable<Outcome> {
+  const rules = atStake(rule, app, facts);
+  if (rule.scope === 'app') return checking(app, rules, () => budgeted(app, () => rule.check(app, facts)));
   return budgeted(app, function* () {
-    if (rule.scope === 'app') yield* rule.check(app, facts);
-    else for (const resource of app.resources) for (const outcome of rule.check(resource, app, facts)) yield outcome;
+    for (const resource of app.resources) yield* checking(app, rules, () => rule.check(resource, app, facts));
   });
 }
 
@@ -42,8 +48,14 @@ export function judge(rules: readonly Rule[], apps: readonly App[], state: State
   };
 
   for (const rule of [...rules, unseenCharts(rules)]) {
-    if (rule.scope === 'all') for (const [app, outcome] of rule.check(apps, facts)) record(app, outcome);
-    else for (const app of apps) for (const outcome of outcomesFor(rule, app, facts)) record(app, outcome);
+    if (rule.scope === 'all') {
+      const outcomes = checkingAll(
+        apps,
+        (app) => atStake(rule, app, facts),
+        () => rule.check(apps, facts),
+      );
+      for (const [app, outcome] of outcomes) record(app, outcome);
+    } else for (const app of apps) for (const outcome of outcomesFor(rule, app, facts)) record(app, outcome);
   }
   return { verdicts, usage };
 }

@@ -55,6 +55,8 @@ export type Outcome = Finding | NotChecked | { readonly usage: UsageRow } | { re
 interface RuleNeeds {
   /** What it asks of state, so that a live read lists that and no more. */
   readonly reads?: (apps: readonly App[]) => Iterable<Extent>;
+  /** What is not checked if it reads an unknown value outside `checking`. Default: `guards`. */
+  readonly ids?: readonly RuleId[] | ((namespace: string, app: App, facts: Facts) => Iterable<RuleId>);
   /** The rules in force that unknown objects in this namespace could break. */
   readonly guards?: (namespace: string, app: App, facts: Facts) => Iterable<RuleId>;
 }

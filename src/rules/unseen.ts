@@ -4,11 +4,11 @@ import type { Finding, NotChecked } from '../report/finding.ts';
 import type { AppRule, Rule, UnseenChart } from './rule.ts';
 
 /** A rule that the objects of a chart could break, for all that is known of them. */
-export function uncheckedFor({ resource, namespace, reason }: UnseenChart, rule: RuleId): NotChecked {
+export function uncheckedFor({ resource, namespace, cause, reason }: UnseenChart, rule: RuleId): NotChecked {
   const object = refOf(resource.object);
   return {
     rule,
-    reason: `The objects of its chart were not seen. ${reason}`,
+    reason: `The objects ${cause === 'variables' ? 'that it makes' : 'of its chart'} were not seen. ${reason}`,
     object,
     ...(namespace !== object.namespace && { namespace }),
   };

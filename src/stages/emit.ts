@@ -40,7 +40,8 @@ export function emit(graded: GradedApp, objects: readonly KubeObject[]): Emitted
   if (yaml === undefined) last.push(limitFinding('The output is larger than 96 MiB.', emptyOutput(app).source));
   const failed = findings.some(({ severity }) => severity === 'error');
   const isEmpty = possibleHosts(app.host).some((host) => objects.every((object) => host.ignores(object)));
-  if (isEmpty && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
+  const isUnseen = app.unseen.some(({ cause }) => cause === 'variables');
+  if (isEmpty && !isUnseen && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
   return { ...graded, findings: [...findings, ...gradeByDefault(last)], objects, yaml: yaml ?? '' };
 }
 

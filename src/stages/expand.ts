@@ -1,12 +1,13 @@
-import type { AppInput } from '../app/input.ts';
+import { type AppInput, lacksVariables } from '../app/input.ts';
 import { expand as expandManifests, loadExpanders } from '../expand/index.ts';
+import { refusedForStandIns } from '../expand/stand-ins.ts';
 import { policyKindOf } from '../policy/layer.ts';
 import type { PolicyResolver, ResolvedPolicy } from '../policy/resolve.ts';
 import { ruleRecord } from '../report/catalogue/index.ts';
 import type { Finding } from '../report/finding.ts';
-import type { App } from '../rules/rule.ts';
+import type { App, UnseenChart } from '../rules/rule.ts';
 import type { Manifest, Reading } from '../source/document.ts';
-import type { Resource } from '../source/resource.ts';
+import { plainResource, type Resource } from '../source/resource.ts';
 import { STDIN } from '../source/root.ts';
 import type { BuildContext } from '../source/tool.ts';
 
@@ -62,8 +63,18 @@ export async function expand(
   const manifests = read.documents.filter((manifest) => !isOwnPolicy(manifest));
   const loaded = await loadExpanders(manifests, app);
   const { resources, expected, ...expanded } = expandManifests(manifests, loaded.expanders, app);
-  const findings = [...earlier, ...loaded.findings, ...expanded.findings];
+  const refused = refusedForStandIns(lacksVariables(input.variables) ? manifests : [], expanded.findings);
+  const excused = new Set([...refused.values()].flat());
+  const unseen = [...refused].map(
+    ([manifest, [first]]): UnseenChart => ({
+      resource: plainResource(manifest),
+      namespace: manifest.value.metadata.namespace ?? namespace,
+      cause: 'variables',
+      reason: `${first?.field} comes from a variable that is not at hand.`,
+    }),
+  );
+  const findings = [...earlier, ...loaded.findings, ...expanded.findings.filter((it) => !excused.has(it))];
   const whole = !findings.some(({ rule }) => ruleRecord(rule).fixed);
   const reaching = host ? resources.filter(({ object }) => !host.drops(object)) : resources;
-  return { ...app, emitted: resources, resources: reaching, expected, findings, whole };
+  return { ...app, emitted: resources, resources: reaching, expected, unseen, findings, whole };
 }

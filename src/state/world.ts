@@ -1,5 +1,6 @@
 import { isKnownClusterScoped } from '../kube/kinds.ts';
 import { type GroupKind, groupKindOf, type KubeObject, kindKey } from '../kube/object.ts';
+import { type Reads, recording, replay, unknownTestOf } from '../kube/unknown-reads.ts';
 import { WORKLOAD_KINDS } from '../kube/workload.ts';
 
 export type Lookup =
@@ -79,6 +80,9 @@ class IndexedWorld implements World {
   /** By kind, namespace and name. Built on first use, which many renders never reach. */
   #byKind: Map<string, Map<string, Map<string, KubeObject>>> | undefined;
 
+  /** By kind, the names and namespaces that are not known. Any of them may be the one that is asked for. */
+  readonly #unnamed = new Map<string, Reads>();
+
   constructor(covered: ReadonlySet<string>, ...objects: (readonly KubeObject[])[]) {
     this.#covered = covered;
     this.#objects = objects;
@@ -89,10 +93,19 @@ class IndexedWorld implements World {
     this.#byKind = new Map();
     for (const [position, object] of this.#objects.flat().entries()) {
       // An object with only a `generateName` is new every time, and has no namesake.
-      const { namespace = '', name = `#${position}` } = object.metadata;
+      const { namespace = '', name = `#${position}` } = unknownTestOf(object)
+        ? this.#identify(object)
+        : object.metadata;
       entryOf(entryOf(this.#byKind, kindKey(groupKindOf(object))), namespace).set(name, object);
     }
     return this.#byKind;
+  }
+
+  #identify(object: KubeObject): { readonly namespace?: string; readonly name?: string } {
+    const { value, reads } = recording(() => ({ namespace: object.metadata.namespace, name: object.metadata.name }));
+    const kind = kindKey(groupKindOf(object));
+    if (reads.size > 0) this.#unnamed.set(kind, (this.#unnamed.get(kind) ?? (new Set() as Reads)).add(reads));
+    return value;
   }
 
   #isComplete(type: GroupKind, namespace: string | undefined): boolean {
@@ -105,6 +118,8 @@ class IndexedWorld implements World {
       ?.get(namespace ?? '')
       ?.get(name);
     if (object) return { status: 'found', object };
+    const unnamed = this.#unnamed.get(kindKey(type));
+    if (unnamed) replay(unnamed);
     return { status: this.#isComplete(type, namespace) ? 'absent' : 'unknown' };
   }
 

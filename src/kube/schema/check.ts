@@ -1,10 +1,11 @@
-import { isList, isObject, type Json, type JsonObject, type Path, valueAt } from '../json.ts';
+import { type JsonObject, type Path, valueAt } from '../json.ts';
 import { isSopsEncrypted, type KubeObject } from '../object.ts';
+import { pathsOfUnknown } from '../unknown.ts';
+import { unknownTestOf } from '../unknown-reads.ts';
 import type { KindChecks } from '../validation/checks.ts';
 import { checkDecoding } from '../validation/decoding.ts';
 import { validate } from '../validation/index.ts';
 import { checkCustomResource } from './crd.ts';
-import { isCiphertext } from './formats.ts';
 import { preparedIndex, preparedKind } from './prepared.ts';
 import type { SchemaProblem } from './problem.ts';
 
@@ -22,15 +23,16 @@ export interface SchemaContext {
   readonly checks: KindChecks;
 }
 
-function holdsCiphertext(value: Json | undefined): boolean {
-  return isList(value) || isObject(value) ? Object.values(value).some(holdsCiphertext) : isCiphertext(value);
-}
-
-/** The host decrypts the object and removes `sops` before the server sees it. */
-function survivesDecryption(object: KubeObject, { type, path }: SchemaProblem): boolean {
-  // The other field of a conflict may be encrypted.
-  if (path[0] === 'sops' || type === 'conflict') return false;
-  return type === 'unknown-field' || !holdsCiphertext(valueAt(object, ...path));
+/** The host decrypts the object and removes `sops`, and fills in its variables, before the server sees it. */
+function isCertain(object: KubeObject, { type, path }: SchemaProblem): boolean {
+  if (path[0] === 'sops' && isSopsEncrypted(object)) return false;
+  const isUnknown = unknownTestOf(object);
+  if (!isUnknown) return true;
+  // The other field of a conflict may be unknown.
+  if (type === 'conflict' || path.some(isUnknown)) return false;
+  if (type === 'unknown-field') return true;
+  const isBelowUnknown = path.some((_, depth) => isUnknown(valueAt(object, ...path.slice(0, depth))));
+  return !isBelowUnknown && pathsOfUnknown(valueAt(object, ...path), isUnknown).length === 0;
 }
 
 function checkMetadataOf(object: KubeObject, resource: Path): SchemaProblem[] {
@@ -56,6 +58,5 @@ export function checkObject(object: KubeObject, destination: SchemaContext): Che
   const { schema, steps, problems: ofFields } = checkFields(object, destination);
   const check = schema === 'built-in' ? destination.checks[object.kind] : undefined;
   const problems = ofFields.concat(validate(object, { check, hasSchema: schema !== 'none', decoding: ofFields }));
-  if (problems.length === 0 || !isSopsEncrypted(object)) return { schema, steps, problems };
-  return { schema, steps, problems: problems.filter((problem) => survivesDecryption(object, problem)) };
+  return { schema, steps, problems: problems.filter((problem) => isCertain(object, problem)) };
 }

@@ -2,7 +2,7 @@ import { isList, isObject, type Json, type JsonObject, mergeObjects, objectAt, s
 import { SECRET } from '../kinds.ts';
 import { isKind, type KubeObject } from '../object.ts';
 import { formatQuantity, quantityOf } from '../quantity.ts';
-import { isCiphertext } from './formats.ts';
+import { isCiphertext } from '../unknown.ts';
 import { type FieldType, preparedKind, type StructType } from './prepared.ts';
 import { DROPPED_WHEN_ZERO, KEPT_WHEN_EMPTY, SERVER_DEFAULTS } from './server-defaults.ts';
 

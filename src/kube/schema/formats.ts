@@ -21,11 +21,6 @@ export function isBase64(text: string): boolean {
   return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);
 }
 
-/** A value that SOPS has encrypted, whatever its type was. */
-export function isCiphertext(value: unknown): value is string {
-  return typeof value === 'string' && value.startsWith('ENC[');
-}
-
 export function isIpv4(text: string): boolean {
   return IPV4.test(text) && text.split('.').every((part) => Number(part) <= 255);
 }

@@ -1,5 +1,5 @@
 import { isObject, valueAt } from '../json.ts';
-import { isCiphertext } from '../schema/formats.ts';
+import { isCiphertext } from '../unknown.ts';
 import type { Check, KindChecks } from './checks.ts';
 import type { Field } from './field.ts';
 import { DATA_KEY_FORM, invalidKey, isDataKey } from './values.ts';

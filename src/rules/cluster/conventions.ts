@@ -1,12 +1,13 @@
 import type { ClusterPersonaSpec } from '../../api/cluster-persona.ts';
 import { valueAt } from '../../kube/json.ts';
 import { CRD, NAMESPACE } from '../../kube/kinds.ts';
-import { describeObject, isKind, type KubeObject, nameOf } from '../../kube/object.ts';
+import { describeObject, isKind, type KubeObject, nameOf, refOf } from '../../kube/object.ts';
 import { goPattern } from '../../kube/schema/pattern.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
 import type { AppRule } from '../rule.ts';
+import { checking } from '../unknown.ts';
 import {
   type ClusterPersona,
   describePersona,
@@ -70,7 +71,7 @@ function misnamed(resource: Resource, { namingPattern }: Conventions, author: st
 
 function misplaced({ object }: Resource, { namespacePrefix = '' }: Conventions, author: string): Shortfall[] {
   const field = isKind(object, NAMESPACE) ? 'name' : 'namespace';
-  const namespace = object.metadata[field];
+  const namespace = namespacePrefix === '' ? undefined : object.metadata[field];
   if (namespace === undefined || namespace.startsWith(namespacePrefix)) return [];
   return [
     {
@@ -83,15 +84,14 @@ function misplaced({ object }: Resource, { namespacePrefix = '' }: Conventions, 
   ];
 }
 
-function shortfallsOf(resource: Resource, persona: ClusterPersona): Shortfall[] {
+function checksOf(resource: Resource, persona: ClusterPersona): [RuleId, () => Shortfall[]][] {
   const { conventions } = persona.value.spec;
   if (!conventions) return [];
   const author = describePersona(persona);
   return [
-    ...missingKeys(resource, 'labels', conventions.requiredLabels, author),
-    ...missingKeys(resource, 'annotations', conventions.requiredAnnotations, author),
-    ...misnamed(resource, conventions, author),
-    ...misplaced(resource, conventions, author),
+    ['cluster.labels', () => missingKeys(resource, 'labels', conventions.requiredLabels, author)],
+    ['cluster.annotations', () => missingKeys(resource, 'annotations', conventions.requiredAnnotations, author)],
+    ['cluster.naming', () => [...misnamed(resource, conventions, author), ...misplaced(resource, conventions, author)]],
   ];
 }
 
@@ -115,14 +115,24 @@ export const conventions: AppRule = {
       const { object, manifest } = resource;
       const findings = personasFor(resource, app).flatMap((persona) => {
         app.budget.spend('steps', 20);
-        return shortfallsOf(resource, persona).map((shortfall) => findingFor(resource, persona, shortfall));
+        return checksOf(resource, persona).flatMap(([rule, shortfalls]) =>
+          checking(
+            app,
+            () => [rule],
+            () => shortfalls().map((shortfall) => findingFor(resource, persona, shortfall)),
+          ),
+        );
       });
       for (const finding of findings) {
+        if ('reason' in finding) {
+          yield finding;
+          continue;
+        }
         const { rule, field, related, remedy } = finding;
         const key = JSON.stringify([
           describeObject(manifest.value),
-          object.metadata.namespace,
-          nameOf(object),
+          refOf(object).namespace,
+          refOf(object).name,
           rule,
           field,
           related,

@@ -2,7 +2,6 @@ import type { ClusterPersonaSpec } from '../../api/cluster-persona.ts';
 import { parseImage } from '../../kube/image.ts';
 import { formatPath, listAt, stringAt } from '../../kube/json.ts';
 import { describeObject, refOf } from '../../kube/object.ts';
-import { isCiphertext } from '../../kube/schema/formats.ts';
 import { ownSetting, rootCause } from '../../kube/security-context.ts';
 import { containersOf, hasUnreadablePods, type PodTemplate, podOf } from '../../kube/workload.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
@@ -10,6 +9,7 @@ import type { NotChecked } from '../../report/finding.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, type Resource } from '../../source/resource.ts';
 import type { ObjectRule, Outcome } from '../rule.ts';
+import { checking } from '../unknown.ts';
 import { describePersona, findingFor, personasFor, personasIn, type Shortfall } from './persona.ts';
 import { findBreaches, remedyFor } from './pod-security.ts';
 import { isFromRegistry } from './registry.ts';
@@ -70,8 +70,7 @@ function foreignImages({ resource, pod, security, author }: Subject): Fault[] {
     if (!image || security.allowedRegistries.some((registry) => isFromRegistry(image, registry))) return [];
     const { repository } = parseImage(image);
     const origin = image.startsWith(repository) ? '' : ` (that is, ${quoteValue(repository)})`;
-    const actual = isCiphertext(image) ? 'An encrypted image name' : `The image ${quoteValue(image)}${origin}`;
-    const message = `${actual} is not from ${listed(security.allowedRegistries, 'or')}, as ${author} requires.`;
+    const message = `The image ${quoteValue(image)}${origin} is not from ${listed(security.allowedRegistries, 'or')}, as ${author} requires.`;
     return [{ path, message, remedy: `Set ${fieldToEdit(resource, path)} to an image from there.` }];
   });
 }
@@ -138,8 +137,13 @@ export const security: ObjectRule = {
       if (!pod) return checks.map((check): Outcome => unreadable(resource, check));
       const subject = { resource, pod, security, author: describePersona(persona) };
       return checks.flatMap(({ rule, demand, faults }) =>
-        faults(subject).map((fault) =>
-          findingFor(resource, persona, { ...fault, rule, demand: ['policies', 'security', demand] }),
+        checking(
+          app,
+          () => [rule],
+          () =>
+            faults(subject).map((fault) =>
+              findingFor(resource, persona, { ...fault, rule, demand: ['policies', 'security', demand] }),
+            ),
         ),
       );
     });

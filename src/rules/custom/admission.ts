@@ -10,6 +10,7 @@ import { cached } from '../collections.ts';
 import type { App, AppRule, Outcome } from '../rule.ts';
 import { missingDefinition } from '../schema/kinds.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { checking } from '../unknown.ts';
 import { type BoundPolicy, bindingsOf, type Needs, needsOf, ruleIdOf } from './bindings.ts';
 import { matchOperation, matchRequest } from './match.ts';
 import { paramsExtent, paramsFor } from './params.ts';
@@ -175,7 +176,13 @@ export const admission: AppRule = {
       const subject = { resource, request: requestFor(resource.object, app, state), app, state };
       const outcomes = enforced
         .filter((it) => inScope(it, resource.object, app))
-        .flatMap((it) => objectionsTo(subject, it).map((objection) => outcomeOf(objection, it, subject)));
+        .flatMap((it) =>
+          checking(
+            app,
+            () => [it.rule],
+            () => objectionsTo(subject, it).map((objection) => outcomeOf(objection, it, subject)),
+          ),
+        );
       for (const outcome of distinct(outcomes)) {
         if (!('reason' in outcome) || outcome.object) yield outcome;
         else

@@ -1,13 +1,13 @@
 import { once } from '../../api/kind.ts';
 import { type CelResult, Propagated, type Trouble } from '../../cel/evaluate.ts';
 import { toCel, toWatchedCel } from '../../cel/values.ts';
-import { isList, type Json, type JsonObject, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
+import { type Json, type JsonObject, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { NAMESPACE, pluralOf } from '../../kube/kinds.ts';
 import { groupKindOf, groupOf, isKind, isSopsEncrypted, type KubeObject, versionOf } from '../../kube/object.ts';
 import { checkCustomResource } from '../../kube/schema/crd.ts';
 import { decodeBuiltIn } from '../../kube/schema/decoded.ts';
-import { isCiphertext } from '../../kube/schema/formats.ts';
 import { preparedKind } from '../../kube/schema/prepared.ts';
+import { quietly, type UnknownTest, unknownTestOf } from '../../kube/unknown-reads.ts';
 import { redact } from '../../state/redact.ts';
 import type { Lookup, State } from '../../state/world.ts';
 import { oncePer } from '../collections.ts';
@@ -100,11 +100,11 @@ function namespaceObjectOf(request: Request, app: App): CelResult {
   return { value: toCel(decodeBuiltIn(namespace) ?? namespace) };
 }
 
-function watch(value: Json, encrypted: boolean, onRead: (path: Path) => void): unknown {
+function watch(value: Json, isUnknown: UnknownTest | undefined, onRead: (path: Path) => void): unknown {
   return toWatchedCel(value, (path, isValueRead) => {
-    const member = encrypted && isValueRead ? valueAt(value, ...path) : undefined;
-    if (isList(member) ? member.some(isCiphertext) : isCiphertext(member)) {
-      throw new Propagated(unknown('it reads a value that SOPS has encrypted'));
+    const member = isUnknown && isValueRead ? valueAt(value, ...path) : undefined;
+    if (isUnknown && [member].flat().some(isUnknown)) {
+      throw new Propagated(unknown('it reads a value that is encrypted or not at hand'));
     }
     onRead(path);
   });
@@ -126,22 +126,25 @@ export function targetOf(object: KubeObject, app: App, state?: State): Admission
 
 export function requestFor(object: KubeObject, app: App, state: State): Request {
   const type = groupKindOf(object);
-  const { name, namespace } = object.metadata;
+  const { metadata } = object;
   const decode = (it: KubeObject): Json => admitted(it, definitionOf(it, app, state), app);
-  const decoded = once(() => decode(object));
-  const encrypted = isSopsEncrypted(object);
+  const isUnknown = unknownTestOf(object);
+  // CEL can often decide in spite of an unknown value, so it does its own watching, on a plain copy.
+  const decoded = once(() => (isUnknown ? quietly(() => structuredClone(decode(object))) : decode(object)));
   const inputs: Readonly<Record<string, () => CelResult>> = {
-    object: once(() => ({ value: encrypted ? request.watched(() => {}) : toCel(decoded()) })),
+    object: once(() => ({ value: isUnknown ? request.watched(() => {}) : toCel(decoded()) })),
     oldObject: once(() => oldObjectOf(object, request.existing(), decode)),
     request: once(() => ({ value: toCel(attributesOf(request)) })),
     namespaceObject: once(() => namespaceObjectOf(request, app)),
   };
   const request: Request = {
     ...targetOf(object, app, state),
-    existing: once((): Lookup => (name ? state.before.get(type, namespace, name) : { status: 'absent' })),
-    namespaces: once(() => namespacesOf(namespace ?? '', app, state)),
+    existing: once(
+      (): Lookup => (metadata.name ? state.before.get(type, metadata.namespace, metadata.name) : { status: 'absent' }),
+    ),
+    namespaces: once(() => namespacesOf(metadata.namespace ?? '', app, state)),
     input: (input) => inputs[input]?.() ?? unknown(`it reads ${input}, which only the API server knows`),
-    watched: (onRead) => watch(decoded(), encrypted, onRead),
+    watched: (onRead) => watch(decoded(), isUnknown, onRead),
   };
   return request;
 }

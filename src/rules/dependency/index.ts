@@ -17,6 +17,11 @@ function extents(apps: readonly App[]): Extent[] {
   );
 }
 
-const dependencies: ClusterRule = { scope: 'all', reads: extents, check: checkDependencies };
+const dependencies: ClusterRule = {
+  scope: 'all',
+  ids: ['dependency.missing', 'dependency.not-running', 'dependency.cycle'],
+  reads: extents,
+  check: checkDependencies,
+};
 
 export const dependencyRules: RuleFamily = () => [dependencies, strayAnnotations];

@@ -1,5 +1,6 @@
 import { APP, CATALOG, CATALOG_ENTRY } from '../../api/giantswarm.ts';
 import { isKind, isSopsEncrypted, type KubeObject } from '../../kube/object.ts';
+import { GIANT_SWARM_RULES } from '../../report/catalogue/giantswarm.ts';
 import { withValue } from '../../source/document.ts';
 import { parseManifest } from '../../source/parse-manifest.ts';
 import type { App, ObjectRule, Rule } from '../rule.ts';
@@ -26,6 +27,7 @@ function appObjectsOf(apps: readonly App[]): KubeObject[] {
 
 const appRule: ObjectRule = {
   scope: 'object',
+  ids: GIANT_SWARM_RULES.map(({ id }) => id),
   reads: (apps) =>
     appObjectsOf(apps).flatMap((object) => APP_CHECKS.flatMap(({ reads }) => [...(reads?.(object) ?? [])])),
   *check(resource, app, { state }) {
@@ -39,6 +41,7 @@ const appRule: ObjectRule = {
 /** A Catalog that the API server refuses must not count as present for the Apps beside it. */
 const catalogShapeRule: ObjectRule = {
   scope: 'object',
+  ids: ['giantswarm.invalid'],
   check({ object, manifest }) {
     const type = [CATALOG, CATALOG_ENTRY].find((it) => isKind(object, it));
     if (!type || isSopsEncrypted(object)) return [];

@@ -8,6 +8,7 @@ import type { ObjectRule } from '../rule.ts';
 
 export const conflicts: ObjectRule = {
   scope: 'object',
+  ids: ['policy.conflict'],
   check(resource, app) {
     const { object } = resource;
     const type = app.policy.source === 'platform' && POLICY_KINDS.find((kind) => isKind(object, kind));

@@ -38,6 +38,7 @@ function* takenNames(writer: Resource, seen: ReadonlyMap<string, Resource>): Gen
 
 export const duplicates: AppRule = {
   scope: 'app',
+  ids: ['output.duplicate'],
   *check(app) {
     const seen = new Map<string, Resource>();
     // Two sources of one name collide in everything that they generate, which is one mistake.

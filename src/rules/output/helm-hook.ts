@@ -8,6 +8,7 @@ import type { ObjectRule } from '../rule.ts';
 /** kustomize-controller knows no hooks. That matters for those that run, and not for their ServiceAccounts and the like. */
 export const helmHooks: ObjectRule = {
   scope: 'object',
+  ids: ['output.helm-hook'],
   check(resource, { host }) {
     const { object, implied } = resource;
     const hook = host?.name === 'flux' && !implied ? annotationOf(object, HELM_HOOK) : undefined;

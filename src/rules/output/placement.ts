@@ -5,6 +5,7 @@ import type { ObjectRule } from '../rule.ts';
 
 export const placement: ObjectRule = {
   scope: 'object',
+  ids: ['output.foreign-namespace'],
   check(resource, app) {
     const { namespace } = resource.object.metadata;
     if (namespace === app.namespace) return [];

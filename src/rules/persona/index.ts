@@ -45,7 +45,7 @@ function* checkApp(app: App, facts: Facts, matched: Set<Persona>): Generator<Out
   for (const match of opaqueMatches) yield* match.workloads.flatMap((workload) => unreadablePod(workload, match));
   if (matches.length === 0) return;
   const related = new RelatedObjects(app);
-  for (const match of matches) yield* validate(match, related);
+  for (const match of matches) yield* validate(match, related, app);
   yield* observations(matches, facts);
 }
 

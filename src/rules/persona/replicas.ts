@@ -1,13 +1,22 @@
-import { nameOf } from '../../kube/object.ts';
+import type { PersonaSpec } from '../../api/persona.ts';
+import { refOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
+import type { RuleId } from '../../report/catalogue/index.ts';
 import { counted } from '../../report/wording.ts';
 import type { Resource } from '../../source/resource.ts';
 import type { PersonaViolation, PersonaWorkload } from './check.ts';
 import type { ReplicaBound } from './related-objects.ts';
 
 function describe(workload: Resource, { replicas, resource }: ReplicaBound, direction: 'down' | 'up'): string {
-  const subject = `${workload.object.kind} ${nameOf(workload.object)}`;
+  const subject = `${workload.object.kind} ${refOf(workload.object).name}`;
   return `${subject} ${workloadKindOf(resource.object) ? 'has' : `can scale ${direction} to`} ${counted(replicas, 'replica')}`;
+}
+
+export function replicaRulesOf({ scaling }: PersonaSpec): RuleId[] {
+  return [
+    ...(scaling?.minReplicas === undefined ? [] : (['persona.replicas-below-min'] as const)),
+    ...(scaling?.maxReplicas === undefined ? [] : (['persona.replicas-above-max'] as const)),
+  ];
 }
 
 export function* replicaBreaches({ workload, persona, related }: PersonaWorkload): Generator<PersonaViolation> {

@@ -7,11 +7,13 @@ import type { Finding, NotChecked } from '../../report/finding.ts';
 import { personaKey } from '../../report/persona-status.ts';
 import { sourceOf } from '../../source/document.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
+import type { App } from '../rule.ts';
+import { checking } from '../unknown.ts';
 import type { PersonaViolation, PodCheck } from './check.ts';
 import type { Match } from './match.ts';
 import { probeCheck } from './probes.ts';
 import type { RelatedObjects } from './related-objects.ts';
-import { replicaBreaches } from './replicas.ts';
+import { replicaBreaches, replicaRulesOf } from './replicas.ts';
 import { resourceCheck } from './resources.ts';
 import { securityCheck } from './security.ts';
 
@@ -33,8 +35,12 @@ function findingFor(breach: PersonaViolation, workload: Resource, { persona, nam
   });
 }
 
+function rulesOf(check: PodCheck, persona: PersonaSpec): RuleId[] {
+  return [...new Set(check.rules(persona))].flatMap((rule) => rule || []);
+}
+
 export function podRulesOf(persona: PersonaSpec): RuleId[] {
-  return [...new Set(POD_CHECKS.flatMap((check) => check.rules(persona)))].flatMap((rule) => rule || []);
+  return POD_CHECKS.flatMap((check) => rulesOf(check, persona));
 }
 
 export function unreadablePod(workload: Resource, { persona }: Match): NotChecked[] {
@@ -44,13 +50,20 @@ export function unreadablePod(workload: Resource, { persona }: Match): NotChecke
 }
 
 /** Every check of one persona on each workload that it matches. */
-export function* validate(match: Match, related: RelatedObjects): Generator<Finding | NotChecked> {
+export function* validate(match: Match, related: RelatedObjects, app: App): Generator<Finding | NotChecked> {
   for (const workload of match.workloads) {
     const subject = { workload, persona: match.persona.value.spec, related };
     const pod = podOf(workload.object);
     const podSubject = pod && { pod, containers: containersOf(pod), ...subject };
-    const podBreaches = podSubject ? POD_CHECKS.flatMap((check) => [...check.breaches(podSubject)]) : [];
-    for (const breach of [...replicaBreaches(subject), ...podBreaches]) yield findingFor(breach, workload, match);
+    const run = (rules: RuleId[], breaches: () => Iterable<PersonaViolation>): (Finding | NotChecked)[] =>
+      checking(
+        app,
+        () => rules,
+        () => [...breaches()].map((breach) => findingFor(breach, workload, match)),
+      );
+    yield* run(replicaRulesOf(subject.persona), () => replicaBreaches(subject));
+    for (const check of POD_CHECKS)
+      if (podSubject) yield* run(rulesOf(check, subject.persona), () => check.breaches(podSubject));
     if (!pod) yield* unreadablePod(workload, match);
   }
 }

@@ -1,6 +1,7 @@
 import { formatPath, objectAt } from '../../kube/json.ts';
 import { POD } from '../../kube/kinds.ts';
 import { isKind } from '../../kube/object.ts';
+import { replay } from '../../kube/unknown-reads.ts';
 import { podOf } from '../../kube/workload.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding } from '../../report/finding.ts';
@@ -10,7 +11,6 @@ import type { Allowance } from './allowances.ts';
 import type { Footprint } from './charge.ts';
 import { type ClaimTemplate, claimTemplatesOf } from './claims.ts';
 import { inconsistencies } from './consistency.ts';
-import { hasEncryptedSize } from './footprint.ts';
 import type { Change, LedgerEntry } from './ledger.ts';
 import { claimBoundRefusals, contestedDefaults, podBoundRefusals, type Refusal } from './limit-range.ts';
 import { describeContainer, fieldOf, hasPodLevelResources, SIDES, sizePod } from './pod.ts';
@@ -45,7 +45,7 @@ function awaitsDefaults(resource: Resource, { defaultable }: Refusal): boolean {
 /** Requests and limits that contradict each other, which the API server refuses under any LimitRange and under none. */
 export function contradictionFindings(resource: Resource): Finding[] {
   const template = podOf(resource.object);
-  if (!template || hasEncryptedSize(resource.object, template)) return [];
+  if (!template) return [];
   return inconsistencies(sizePod(template))
     .filter((refusal) => !awaitsDefaults(resource, refusal))
     .map((refusal) => refused({ resource }, 'output.schema', refusal));
@@ -103,11 +103,23 @@ function* mustSpecifyFindings({ resource }: Change, pod: Pod, allowances: readon
   }
 }
 
+/** The rules that `admissionFindings` holds this object to. */
+export function admissionRules({ change }: LedgerEntry, allowances: readonly Allowance[]): RuleId[] {
+  const demands = allowances.some(({ caps }) =>
+    caps.some(({ key }) => /^(?:requests|limits)\.(?:cpu|memory)$/.test(key)),
+  );
+  return [
+    ...(change && change.site.limits.bounds.length > 0 ? (['quota.limit-range'] as const) : []),
+    ...(change && demands && podOf(change.object) ? (['quota.must-specify'] as const) : []),
+  ];
+}
+
 /** Why a pod or a claim of this object would be refused, however much room is left. */
 export function* admissionFindings(entry: LedgerEntry, allowances: readonly Allowance[]): Generator<Finding> {
   const { change } = entry;
   if (!change) return;
   const { object, resource, footprint, site } = change;
+  for (const { reads } of footprint.gaps) if (reads) replay(reads);
   // Scaling to zero must always be possible.
   if (object !== resource.object || footprint.pod?.count.most === 0n) return;
   // A claim can never shrink, so one that exists and stays as it is has no way to comply.

@@ -1,3 +1,4 @@
+import type { Reads } from '../../kube/unknown-reads.ts';
 import type { Autoscaler } from '../autoscaler.ts';
 import { type Amounts, ONE } from './amounts.ts';
 import type { CostFacts } from './facts.ts';
@@ -21,6 +22,8 @@ export interface Charge {
 export interface Gap {
   readonly affects: (key: string) => boolean;
   readonly reason: string;
+  /** The unknown values, if they are what is missing. */
+  readonly reads?: Reads;
 }
 
 /** Everything that an object costs, with what its controller makes. */

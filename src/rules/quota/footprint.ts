@@ -1,18 +1,24 @@
-import { isDeviceClassKey, isPodKey } from '../../api/quota-keys.ts';
-import { isObject, listAt, objectAt, scalarText, stringAt, valueAt } from '../../kube/json.ts';
+import { isClaimKey, isDeviceClassKey, isPodKey } from '../../api/quota-keys.ts';
+import { isObject, listAt, objectAt, stringAt, valueAt } from '../../kube/json.ts';
 import { CLAIM, POD, SERVICE } from '../../kube/kinds.ts';
-import { describeObject, identityOf, isKind, isSopsEncrypted, type KubeObject } from '../../kube/object.ts';
-import { containersOf, hasUnreadablePods, type PodTemplate, podOf, workloadKindOf } from '../../kube/workload.ts';
+import { describeObject, identityOf, isKind, type KubeObject } from '../../kube/object.ts';
+import { pathsRead, recording } from '../../kube/unknown-reads.ts';
+import { hasUnreadablePods, type PodTemplate, podOf, workloadKindOf } from '../../kube/workload.ts';
+import { describeUnknown } from '../unknown.ts';
 import { type Amounts, ONE, readAmounts } from './amounts.ts';
 import { type Charge, counter, type Footprint, type Gap, ONCE, type Site, WORKLOADS } from './charge.ts';
 import { claimFootprint } from './claims.ts';
-import { podCharge, SIDES, sizePod } from './pod.ts';
+import { podCharge, sizePod } from './pod.ts';
 import { isFinished, isObserved } from './progress.ts';
 import { countAt, exactly, jobCount, type PodCount, paceOf, replicaCount, withSurge } from './replicas.ts';
 import { podTraits } from './scopes.ts';
 import { changesTemplate } from './template-change.ts';
 
 const UNCOUNTED_DEVICES: Gap = { affects: isDeviceClassKey, reason: 'claimed devices are not counted' };
+
+const isServiceKey = (key: string): boolean => key.startsWith('services.');
+const isWorkloadKey = (key: string): boolean =>
+  isPodKey(key) || isClaimKey(key) || [WORKLOADS, 'count/replicasets.apps', 'count/jobs.batch'].includes(key);
 
 function serviceUnit(service: KubeObject): Amounts {
   const type = stringAt(service.spec, 'type');
@@ -34,12 +40,18 @@ function runsAgain(object: KubeObject, live: KubeObject): boolean {
   return object !== live && (isHook || (object.kind === 'Job' && changesTemplate(object, live)));
 }
 
-export function hasEncryptedSize(object: KubeObject, template: PodTemplate): boolean {
-  if (!isSopsEncrypted(object)) return false;
-  const sizes = containersOf(template).flatMap(({ spec }) =>
-    SIDES.flatMap((side) => Object.values(objectAt(spec, 'resources', side) ?? {})),
-  );
-  return [valueAt(object.spec, 'replicas'), ...sizes].some((value) => scalarText(value).startsWith('ENC['));
+/** What `measure` gives, unless it reads a value that is not known: then nothing, and a gap in these keys. */
+function unlessUnknown(affects: Gap['affects'], measure: () => Footprint): Footprint {
+  const { value, reads } = recording(measure);
+  const [read] = reads.size > 0 ? pathsRead(reads) : [];
+  if (!read) return value;
+  const reason = `the charge of ${describeObject(read[0])} depends on ${describeUnknown(...read)}`;
+  return { charges: [], gaps: [{ affects, reason, reads }] };
+}
+
+function joined(parts: readonly Footprint[]): Footprint {
+  const pod = parts.find((part) => part.pod)?.pod;
+  return { charges: parts.flatMap((part) => part.charges), gaps: parts.flatMap((part) => part.gaps), pod };
 }
 
 /** Nothing for a DaemonSet on an unknown number of nodes. */
@@ -114,37 +126,39 @@ function podFootprint(
 function workloadFootprints(workload: KubeObject, template: PodTemplate, site: Site, live?: KubeObject): Footprint[] {
   const known = podCountOf(workload, site, live);
   const count = known ?? ONCE;
-  const pods = podFootprint(workload, template, count, { ...site, admitted: isAdmitted(workload, live) });
+  const pods = unlessUnknown(isPodKey, () =>
+    podFootprint(workload, template, count, { ...site, admitted: isAdmitted(workload, live) }),
+  );
   const charges = [...historyCharges(workload, count), counter(WORKLOADS, exactly(count.most > 0n ? 1n : 0n))];
   if (workload.kind === 'Pod' && count.most === 0n) {
     charges.push({ ...counter('count/pods', ONCE), traits: pods.pod?.traits });
   }
+  const claimants = workload.kind === 'Pod' ? ONCE : withSurge(workload, count);
   const reason = `${describeObject(workload)} is counted as one pod, because Config.spec.quota.nodes is not set`;
   return [
     pods,
-    claimFootprint(workload, workload.kind === 'Pod' ? ONCE : withSurge(workload, count), site, live),
+    unlessUnknown(isClaimKey, () => claimFootprint(workload, claimants, site, live)),
     { charges, gaps: known ? [] : [{ affects: isPodKey, reason }] },
   ];
 }
 
 /** `live` is the object's namesake in state, or the object itself if that is where it is from. */
 export function footprintOf(object: KubeObject, site: Site, live?: KubeObject): Footprint {
-  if (isKind(object, CLAIM)) return claimFootprint(object, ONCE, site, live);
+  if (isKind(object, CLAIM)) return unlessUnknown(isClaimKey, () => claimFootprint(object, ONCE, site, live));
   const charges = isKind(object, POD) ? [] : site.facts.countKeysOf(object).map((key) => counter(key, ONCE));
   const gaps: Gap[] = [];
-  if (isKind(object, SERVICE)) charges.push({ per: 'object', unit: serviceUnit(object), count: ONCE });
+  if (isKind(object, SERVICE)) {
+    const ports = (): Footprint => ({ charges: [{ per: 'object', unit: serviceUnit(object), count: ONCE }], gaps: [] });
+    return joined([{ charges, gaps }, unlessUnknown(isServiceKey, ports)]);
+  }
   const template = podOf(object);
-  if (template && !hasEncryptedSize(object, template)) {
-    const parts = workloadFootprints(object, template, site, live);
-    return {
-      charges: [...charges, ...parts.flatMap((part) => part.charges)],
-      gaps: parts.flatMap((part) => part.gaps),
-      pod: parts[0]?.pod,
-    };
+  if (template) {
+    const pods = unlessUnknown(isWorkloadKey, () => joined(workloadFootprints(object, template, site, live)));
+    return joined([{ charges, gaps }, pods]);
   }
   if (object.kind === 'ResourceClaim') gaps.push(UNCOUNTED_DEVICES);
   if (workloadKindOf(object)) charges.push(counter(WORKLOADS, ONCE));
-  if (object !== live && (template || hasUnreadablePods(object))) {
+  if (object !== live && hasUnreadablePods(object)) {
     gaps.push({ affects: isPodKey, reason: `the pods of ${describeObject(object)} cannot be told from its manifest` });
   }
   return { charges, gaps };

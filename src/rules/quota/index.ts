@@ -1,10 +1,11 @@
 import { CLUSTER_PERSONA_KINDS } from '../../api/cluster-persona.ts';
-import { QUOTA_KINDS } from '../../api/quota.ts';
+import { POLICY_LIMIT_RANGE, QUOTA_KINDS } from '../../api/quota.ts';
 import { limitRangeFlaws, resourceQuotaFlaws } from '../../api/quota-checks.ts';
 import { formatPath, objectAt, valueAt } from '../../kube/json.ts';
 import { LIMIT_RANGE, RESOURCE_QUOTA } from '../../kube/kinds.ts';
 import { type GroupKind, isKind, type KubeObject } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
+import { appliesTo } from '../../policy/object.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
@@ -13,9 +14,11 @@ import { fieldToEdit, findingAt } from '../../source/resource.ts';
 import type { State } from '../../state/world.ts';
 import type { App, AppRule, ClusterRule, Facts, ObjectRule, Outcome, RuleFamily } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { checking } from '../unknown.ts';
 import { uncheckedFor } from '../unseen.ts';
 import { ClusterAccounts } from './accounts.ts';
-import { admissionFindings, contradictionFindings } from './admission.ts';
+import { admissionFindings, admissionRules, contradictionFindings } from './admission.ts';
+import { Allowances } from './allowances.ts';
 import { quotaExtents } from './reads.ts';
 import { judgeAccount } from './verdict.ts';
 
@@ -35,6 +38,7 @@ function hasLimits(apps: readonly App[], { supplied, before }: State): boolean {
 
 const wellFormed: ObjectRule = {
   scope: 'object',
+  ids: ['output.schema'],
   check(resource) {
     const { object } = resource;
     if (!isLimiting(object)) return [];
@@ -52,6 +56,7 @@ const wellFormed: ObjectRule = {
 
 const consistent: ObjectRule = {
   scope: 'object',
+  ids: ['output.schema'],
   check(resource, { whole }) {
     // A source that was refused may have been refused for just this, in its own terms.
     const isGenerated = resource.manifest.value.kind !== resource.object.kind;
@@ -95,7 +100,8 @@ function* checkLimits(apps: readonly App[], facts: Facts): Generator<readonly [A
     if (cluster.effortOf(app, namespace) === 0) continue;
     const allowances = cluster.allowances.inForce(app, namespace);
     for (const entry of cluster.entriesOf(app, namespace)) {
-      for (const finding of admissionFindings(entry, allowances)) yield [app, finding];
+      const rules = (): RuleId[] => admissionRules(entry, allowances);
+      for (const outcome of checking(app, rules, () => admissionFindings(entry, allowances))) yield [app, outcome];
     }
   }
   yield* unseenUnderLimitRanges(apps, cluster);
@@ -121,6 +127,18 @@ const limitsAreKnown: AppRule = {
   },
 };
 
-export const withinLimits: ClusterRule = { scope: 'all', reads: quotaExtents, check: checkLimits };
+function rulesInForce(namespace: string, app: App, { state }: Facts): RuleId[] {
+  const allowances = new Allowances([app], state).inForce(app, namespace);
+  const caps = allowances.flatMap((allowance) => [...allowance.caps, ...allowance.pendingCaps]);
+  const has = (type: GroupKind): boolean => state.possible.list(type, namespace).objects.length > 0;
+  const isRanged = has(LIMIT_RANGE) || app.policy.objects(POLICY_LIMIT_RANGE).some((it) => appliesTo(it, namespace));
+  return [
+    ...caps.map(({ rule }) => rule),
+    ...(has(RESOURCE_QUOTA) ? (['quota.resource-quota'] as const) : []),
+    ...(isRanged ? (['quota.limit-range'] as const) : []),
+  ];
+}
+
+export const withinLimits: ClusterRule = { scope: 'all', reads: quotaExtents, ids: rulesInForce, check: checkLimits };
 
 export const quotaRules: RuleFamily = () => [wellFormed, consistent, limitsAreKnown, withinLimits];

@@ -1,6 +1,8 @@
 import { isList, isObject, type Json, jsonEquals, valueAt } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { quantityOf, roundUpToMilli } from '../../kube/quantity.ts';
+import { holdsStandIn, isCiphertext } from '../../kube/unknown.ts';
+import { quietly } from '../../kube/unknown-reads.ts';
 import { redactSpec } from '../../state/redact.ts';
 
 const QUANTITY_FIELDS = new Set(['requests', 'limits', 'overhead', 'sizeLimit', 'divisor']);
@@ -17,6 +19,7 @@ function stored(value: Json | undefined): bigint | undefined {
 }
 
 function differs(rendered: Json | undefined, live: Json | undefined, isQuantity = false): boolean {
+  if (isCiphertext(rendered) || holdsStandIn(rendered)) return false;
   if (isBlank(rendered)) return rendered === false && live === true;
   if (isList(rendered)) {
     if (!isList(live) || live.length !== rendered.length) return true;
@@ -35,5 +38,5 @@ function differs(rendered: Json | undefined, live: Json | undefined, isQuantity 
 export function changesTemplate(rendered: KubeObject, live: KubeObject): boolean {
   const [template, old] = [valueAt(rendered.spec, 'template'), valueAt(live.spec, 'template')];
   if (!template || !old || rendered === live) return false;
-  return differs(jsonEquals(redactSpec(old), old) ? redactSpec(template) : template, old);
+  return quietly(() => differs(jsonEquals(redactSpec(old), old) ? redactSpec(template) : template, old));
 }

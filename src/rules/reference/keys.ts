@@ -2,7 +2,6 @@ import { possibleHosts } from '../../host/index.ts';
 import { listAt, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import { CONFIG_MAP, SECRET } from '../../kube/kinds.ts';
 import { type KubeObject, refOf } from '../../kube/object.ts';
-import { isCiphertext } from '../../kube/schema/formats.ts';
 import { closestWord, listed, quoteValue } from '../../report/wording.ts';
 import { sourceOf } from '../../source/document.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
@@ -60,9 +59,7 @@ function* checkKeys(workload: Resource, reference: Reference, app: App): Generat
     const key = stringAt(object, ...path);
     if (!key || keysOf(holder.object).has(key)) continue;
     app.budget.spend('steps', keysOf(holder.object).size);
-    const doubt = isCiphertext(key)
-      ? 'is asked for an encrypted key'
-      : doubtAbout(holder.object, reference, workload, app);
+    const doubt = doubtAbout(holder.object, reference, workload, app);
     if (doubt) yield { rule: RULE, reason: `${type.kind} ${name} ${doubt}.`, object: refOf(object) };
     else yield keyFinding(workload, path, key, holder);
   }
@@ -70,5 +67,6 @@ function* checkKeys(workload: Resource, reference: Reference, app: App): Generat
 
 export const missingKeys: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   check: (workload, app) => referencesOf(workload.object).flatMap((it) => [...checkKeys(workload, it, app)]),
 };

@@ -1,6 +1,5 @@
 import { CONFIG_MAP, NAMESPACE, SECRET } from '../../kube/kinds.ts';
 import { type KubeObject, nameOf, refOf } from '../../kube/object.ts';
-import { isCiphertext } from '../../kube/schema/formats.ts';
 import { closestWord, counted } from '../../report/wording.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
 import { whyUnknown } from '../../state/unknown.ts';
@@ -65,10 +64,6 @@ function* checkWorkload(workload: Resource, context: Context): Generator<Outcome
     const { type, name } = reference;
     if (seen.has(`${type.kind}/${name}`) || isMet(reference, workload, context)) continue;
     seen.add(`${type.kind}/${name}`);
-    if (isCiphertext(name)) {
-      yield { rule: RULE, reason: `The name of its ${type.kind} is encrypted.`, object: refOf(object) };
-      continue;
-    }
     const doubt = doubtAbout(reference, object, context);
     if (!doubt) yield missingFinding(workload, reference, context);
     else yield { rule: RULE, reason: `It needs ${type.kind} ${name}. ${doubt}`, object: refOf(object) };
@@ -81,7 +76,7 @@ function checkNamespace(name: string, members: readonly Resource[], context: Con
     (member) => worldOf(member, app, state).get(NAMESPACE, undefined, name).status !== 'found',
   );
   const { status } = state.after.get(NAMESPACE, undefined, name);
-  if (!first || BUILT_IN_NAMESPACES.includes(name) || isCiphertext(name)) return undefined;
+  if (!first || BUILT_IN_NAMESPACES.includes(name)) return undefined;
   // Every app has a destination, and nothing would stop its sync even if that were known to be absent.
   if (status === 'unknown' && destinations.has(name)) return undefined;
   if (occupied(state).has(name) || promises(first, app).makersOf(NAMESPACE, undefined, name).length > 0)
@@ -125,6 +120,7 @@ function* checkApp(context: Context): Generator<Outcome> {
 
 export const missingReferences: ClusterRule = {
   scope: 'all',
+  ids: [RULE],
   reads: (apps) => [
     NAMESPACE,
     ...apps

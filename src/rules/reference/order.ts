@@ -48,6 +48,7 @@ function checkReference(workload: Resource, step: SyncStep, reference: Reference
 
 export const lateReferences: ObjectRule = {
   scope: 'object',
+  ids: ['reference.order'],
   *check(workload, app, { state }) {
     const { object } = workload;
     const references = referencesOf(object);

@@ -26,6 +26,7 @@ function sharedFinding(resource: Resource, [owner, first]: Owned): Finding {
 
 export const sharedObjects: ClusterRule = {
   scope: 'all',
+  ids: ['fleet.shared-object'],
   *check(apps) {
     const owners = new Map<string, Owned>();
     for (const app of apps) {

@@ -5,6 +5,7 @@ import type { AppRule, RuleFamily } from '../rule.ts';
 
 const notBefore: AppRule = {
   scope: 'app',
+  ids: ['schedule.not-before'],
   *check(app, { now }) {
     for (const { value, report } of annotationUses(app, NOT_BEFORE)) {
       const start = parseTime(value.trim());

@@ -1,10 +1,14 @@
-import type { KubeObject } from '../../kube/object.ts';
+import type { Path } from '../../kube/json.ts';
+import { CONFIG_MAP, SECRET } from '../../kube/kinds.ts';
+import { isKind, type KubeObject } from '../../kube/object.ts';
 import { checkObject } from '../../kube/schema/check.ts';
+import { pathsRead, quietly, recording } from '../../kube/unknown-reads.ts';
 import type { KindChecks } from '../../kube/validation/checks.ts';
-import type { Finding } from '../../report/finding.ts';
+import type { Finding, NotChecked } from '../../report/finding.ts';
 import { findingAt, type Resource } from '../../source/resource.ts';
-import type { AppRule } from '../rule.ts';
+import type { App, AppRule } from '../rule.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { uncheckedValues } from '../unknown.ts';
 import { anyDefinitionOf } from './definitions.ts';
 import { type Refusal, refusalsOf } from './doubts.ts';
 import { listKinds, missingDefinition } from './kinds.ts';
@@ -24,6 +28,13 @@ function findingOf({ problem, doubt }: Refusal, resource: Resource): Finding {
   });
 }
 
+/** Any text will do as the content of a ConfigMap or a Secret. */
+function unknownFields(object: KubeObject, paths: readonly Path[], app: App): NotChecked[] {
+  const holdsContent = isKind(object, SECRET) || isKind(object, CONFIG_MAP);
+  const fields = paths.filter(([field]) => !holdsContent || (field !== 'data' && field !== 'stringData'));
+  return fields.length > 0 ? uncheckedValues(app, () => ['output.schema'], object, fields) : [];
+}
+
 export function schemaFields(checks: KindChecks): AppRule {
   return {
     scope: 'app',
@@ -33,11 +44,13 @@ export function schemaFields(checks: KindChecks): AppRule {
       const context = { checks, crdOf: (object: KubeObject) => anyDefinitionOf(object, app, state) };
       const unchecked: KubeObject[] = [];
       for (const resource of app.resources) {
-        const checked = checkObject(resource.object, context);
+        // It goes field by field, and itself leaves out the problems of those that are unknown.
+        const { value: checked, reads } = recording(() => checkObject(resource.object, context));
+        for (const [object, paths] of pathsRead(reads)) yield* unknownFields(object, paths, app);
         const { schema, problems, steps = 0 } = checked;
         app.budget.spend('steps', steps / STEPS_PER_BUDGET_STEP + problems.length * STEPS_PER_FINDING);
         if (schema === 'none') unchecked.push(resource.object);
-        for (const refusal of refusalsOf(resource.object, checked, app, state)) yield findingOf(refusal, resource);
+        yield* quietly(() => refusalsOf(resource.object, checked, app, state).map((it) => findingOf(it, resource)));
       }
       yield* uncheckedByNamespace(
         app,

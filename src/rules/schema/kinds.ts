@@ -87,6 +87,7 @@ function* againstBuiltIns(app: App, { state }: Facts): Generator<Outcome> {
 
 export const servedKinds: AppRule = {
   scope: 'app',
+  ids: ['output.unknown-kind'],
   check(app, facts) {
     const { apiVersions } = app.destination;
     return apiVersions?.length ? againstDestination(app, servedBy(apiVersions)) : againstBuiltIns(app, facts);

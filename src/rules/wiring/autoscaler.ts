@@ -138,6 +138,7 @@ function checkRivals(scaler: Resource, app: App): Finding[] {
 
 export const autoscalers: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   reads: (apps) =>
     apps
       .flatMap(({ resources }) => resources.filter(({ object }) => isAutoscaler(object)))

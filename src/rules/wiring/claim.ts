@@ -119,6 +119,7 @@ function claimFinding({ workload, reference, mode, isOwn }: Mount, { cause, reme
 
 export const claims: AppRule = {
   scope: 'app',
+  ids: ['wiring.claim'],
   *check(app, { state }) {
     const holders = new Map<KubeObject, Mount>();
     for (const mount of appliedResources(app).flatMap((workload) => mountsOf(workload, app, state))) {

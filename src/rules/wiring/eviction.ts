@@ -32,6 +32,7 @@ function deadlockOf(budget: KubeObject, app: App): Deadlock | undefined {
 
 export const evictions: ObjectRule = {
   scope: 'object',
+  ids: ['wiring.eviction'],
   check(budget, app) {
     const deadlock = isKind(budget.object, DISRUPTION_BUDGET) && deadlockOf(budget.object, app);
     if (!deadlock) return [];

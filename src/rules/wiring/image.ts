@@ -1,7 +1,6 @@
 import { looksLikeHost } from '../../kube/image.ts';
 import { stringAt } from '../../kube/json.ts';
 import { remembering } from '../../kube/remembering.ts';
-import { isCiphertext } from '../../kube/schema/formats.ts';
 import { showValueAt } from '../../kube/schema/problem.ts';
 import { containersOf, podOf } from '../../kube/workload.ts';
 import { fieldToEdit, findingAt } from '../../source/resource.ts';
@@ -47,13 +46,14 @@ const faultOf = remembering((image): string => {
 
 export const images: ObjectRule = {
   scope: 'object',
+  ids: ['wiring.image'],
   check(workload) {
     const pod = podOf(workload.object);
     return (pod ? containersOf(pod) : []).flatMap((container) => {
       // A blank image is left for a webhook or an OpenShift trigger to fill.
       const image = stringAt(container.spec, 'image') ?? '';
       const fault = image.trim() && faultOf(image);
-      if (!fault || isCiphertext(container.spec.image)) return [];
+      if (!fault) return [];
       const path = [...container.path, 'image'];
       const hint = image.includes('${') ? ', or give the variable a value' : '';
       return findingAt(workload, path, {

@@ -39,6 +39,7 @@ function offer(names: readonly string[]): string {
 
 export const servicePorts: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   *check(service, app) {
     const { object } = service;
     const ports = isKind(object, SERVICE) ? listAt(object.spec, 'ports').map((port) => objectAt(port)) : [];
@@ -84,6 +85,7 @@ function* checkProbes(workload: Resource, container: Container): Generator<Findi
 
 export const probePorts: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   check(workload) {
     const pod = podOf(workload.object);
     return pod ? containersOf(pod).flatMap((container) => [...checkProbes(workload, container)]) : [];

@@ -102,6 +102,7 @@ function checkBackend(route: Resource, backend: Backend, app: App, state: State)
 
 export const routePorts: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   reads: (apps) =>
     apps.flatMap((app) =>
       app.resources

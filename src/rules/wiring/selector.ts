@@ -84,6 +84,7 @@ function selectorFinding(resource: Resource, selector: JsonObject, miss: NearMis
 
 export const selectors: ObjectRule = {
   scope: 'object',
+  ids: [RULE],
   reads: (apps) =>
     apps.flatMap((app) =>
       app.resources
