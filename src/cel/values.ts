@@ -1,43 +1,102 @@
 import { isList, isObject, type Json, type Path } from '../kube/json.ts';
+import { fail } from './trouble.ts';
 
-/** An expression failed on the values that it was given, as it would in the API server. */
-export class CelFailure extends Error {}
+/** An `int` is a bigint and a `double` a number. A map is a `Map`, in which no key is special. */
+export type Value = null | boolean | bigint | number | string | Uint8Array | List | CelMap | Optional | Opaque;
+export type List = readonly Value[];
+export type CelMap = ReadonlyMap<Value, Value>;
 
-/** Functions by their CEL signature. */
-export type CelFunctions = Readonly<Record<string, (...args: never[]) => unknown>>;
+export class Optional {
+  readonly content: Value | undefined;
 
-export interface Optional {
-  hasValue(): boolean;
-  value(): unknown;
+  constructor(content?: Value) {
+    this.content = content;
+  }
 }
 
-export function isOptional(value: unknown): value is Optional {
-  return Object.prototype.toString.call(value) === '[object optional]';
+/** A value of a type that JavaScript lacks: a uint, a timestamp, a quantity, a URL. */
+export class Opaque<Identity extends bigint | string = bigint | string> {
+  readonly type: string;
+  /** Equal for equal values. A bigint also orders them. */
+  readonly identity: Identity;
+
+  constructor(type: string, identity: Identity) {
+    this.type = type;
+    this.identity = identity;
+  }
 }
 
-/** Whole numbers become CEL's `int`, and maps become `Map`s, in which no key is special. */
-export function toCel(value: Json): unknown {
+/** A CRD's list of type `set` or `map`, whose order means nothing. */
+export class UnorderedList extends Array<Value> {
+  /** The fields that identify an item. With none, all of it does. */
+  keyFields: readonly string[] = [];
+
+  static override get [Symbol.species](): ArrayConstructor {
+    return Array;
+  }
+}
+
+/** Some of its members are worked out only when they are asked for, which may throw. */
+export class LazyMap extends Map<Value, Value> {
+  readonly #lazy: (key: Value) => Value | undefined;
+
+  constructor(lazy: (key: Value) => Value | undefined, known: CelMap = new Map()) {
+    super(known);
+    this.#lazy = lazy;
+  }
+
+  override get(key: Value): Value | undefined {
+    return super.has(key) ? super.get(key) : this.#lazy(key);
+  }
+
+  override has(key: Value): boolean {
+    return this.get(key) !== undefined;
+  }
+}
+
+export function isCelList(value: Value | undefined): value is List {
+  return Array.isArray(value);
+}
+
+export function isCelMap(value: Value | undefined): value is CelMap {
+  return value instanceof Map;
+}
+
+export function typeOf(value: Value): string {
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'bigint') return 'int';
+  if (typeof value === 'boolean') return 'bool';
+  if (typeof value === 'number') return 'double';
+  if (value === null) return 'null_type';
+  if (isCelList(value)) return 'list';
+  if (isCelMap(value)) return 'map';
+  if (value instanceof Opaque) return value.type;
+  return value instanceof Optional ? 'optional' : 'bytes';
+}
+
+/** Numbers of the three types that are equal are one key. */
+export function keyOf(value: Value): Value {
+  if (typeof value === 'number' && Number.isInteger(value)) return BigInt(value);
+  return value instanceof Opaque && value.type === 'uint' ? value.identity : value;
+}
+
+export function toCel(value: Json): Value {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : value;
   if (isList(value)) return value.map(toCel);
   if (!isObject(value)) return value;
-  const map = new Map<string, unknown>();
+  const map = new Map<Value, Value>();
   for (const [key, member] of Object.entries(value)) if (member !== undefined) map.set(key, toCel(member));
   return map;
 }
 
 /** As `toCel`, and `onRead` hears of each field that an expression asks for, present or not. */
-export function toWatchedCel(
-  value: Json,
-  onRead: (path: Path, isValueRead: boolean) => void,
-  path: Path = [],
-): unknown {
+export function toWatchedCel(value: Json, onRead: (path: Path, isValueRead: boolean) => void, path: Path = []): Value {
   if (isList(value)) return value.map((item, index) => toWatchedCel(item, onRead, [...path, index]));
   if (!isObject(value)) return toCel(value);
-  const map = new Map<string, unknown>();
+  const map = new Map<Value, Value>();
   for (const [key, member] of Object.entries(value)) {
     if (member !== undefined) map.set(key, toWatchedCel(member, onRead, [...path, key]));
   }
-  // The library refuses a subclass of Map.
   map.get = (key) => {
     onRead([...path, String(key)], true);
     return Map.prototype.get.call(map, key);
@@ -49,47 +108,88 @@ export function toWatchedCel(
   return map;
 }
 
+/** What costs are reckoned from. */
+export function sizeOf(value: Value | undefined): number {
+  if (typeof value === 'string' || isCelList(value) || value instanceof Uint8Array) return value.length;
+  return isCelMap(value) ? value.size : 1;
+}
+
 const weights = new WeakMap<object, number>();
 
-/** Roughly the steps that it takes to read all of a value. A part that is shared counts each time. */
-export function weightOf(value: unknown): number {
+/** Roughly the work that it takes to read all of a value. A part that is shared counts each time. */
+export function weightOf(value: Value): number {
   if (typeof value === 'string' || value instanceof Uint8Array) return 1 + (value.length >> 4);
-  if (isOptional(value)) return value.hasValue() ? weightOf(value.value()) : 1;
-  if (!Array.isArray(value) && !(value instanceof Map)) return 1;
+  if (value instanceof Optional) return weightOf(value.content ?? null);
+  if (!isCelList(value) && !isCelMap(value)) return 1;
   let weight = weights.get(value);
   if (weight === undefined) {
     weight = 1;
     for (const member of value.values()) weight += weightOf(member);
+    if (isCelMap(value)) for (const key of value.keys()) weight += sizeOf(key) >> 4;
     weights.set(value, weight);
   }
   return weight;
 }
 
-function isNumeric(value: unknown): value is number | bigint {
-  return typeof value === 'number' || typeof value === 'bigint';
-}
-
-/** Timestamps, durations, unsigned integers and quantities all stand for a number. */
-function primitiveOf(value: unknown): unknown {
-  return typeof value === 'object' && value !== null ? value.valueOf() : value;
-}
-
-export function equals(a: unknown, b: unknown): boolean {
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => equals(item, b[at]));
-  if (a instanceof Map) {
-    return (
-      b instanceof Map && a.size === b.size && [...a].every(([key, member]) => b.has(key) && equals(member, b.get(key)))
-    );
+/** Text that is the same for equal values. Order counts in no list that is `unordered`. */
+export function fingerprint(value: Value | undefined, unordered = value instanceof UnorderedList): string {
+  if (typeof value === 'string') return `${value.length}"${value}`;
+  if (isCelMap(value)) return `{${[...value.keys()].map((key) => fingerprint([key, value.get(key) ?? null])).sort()}}`;
+  if (isCelList(value)) {
+    const items = value.map((item) => fingerprint(item));
+    return `[${unordered ? items.sort() : items}]`;
   }
-  if (isOptional(a) && isOptional(b) && a.hasValue() && b.hasValue()) return equals(a.value(), b.value());
-  if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.compare(a, b) === 0;
-  const [left, right] = [primitiveOf(a), primitiveOf(b)];
-  return isNumeric(left) && isNumeric(right) ? left >= right && left <= right : left === right;
+  if (value instanceof Optional) return `?${fingerprint(value.content)}`;
+  const key = keyOf(value ?? null);
+  return key instanceof Opaque ? `${key.type}(${key.identity})` : `${key instanceof Uint8Array ? 'b' : ''}(${key})`;
 }
 
-export function compare(a: unknown, b: unknown): number {
-  const [left, right] = [primitiveOf(a), primitiveOf(b)];
-  const comparable = isNumeric(left) ? isNumeric(right) : typeof left === typeof right && typeof left !== 'object';
-  if (!comparable) throw new CelFailure('the values cannot be ordered');
-  return Number((left as string) > (right as string)) - Number((left as string) < (right as string));
+function numberIn(value: Value): number | bigint | undefined {
+  const key = value instanceof Opaque ? keyOf(value) : value;
+  return typeof key === 'number' || typeof key === 'bigint' ? key : undefined;
+}
+
+function listsEqual(a: List, b: List): boolean {
+  if (a.length !== b.length) return false;
+  if (a instanceof UnorderedList) return fingerprint(a) === fingerprint(b, true);
+  return a.every((item, at) => equals(item, b[at] ?? null));
+}
+
+function mapsEqual(a: CelMap, b: CelMap): boolean {
+  return a.size === b.size && [...a].every(([key, member]) => b.has(key) && equals(member, b.get(key) ?? null));
+}
+
+export function equals(a: Value, b: Value): boolean {
+  if (typeof a === 'string' || typeof a === 'boolean' || a === null) return a === b;
+  if (isCelList(a)) return isCelList(b) && listsEqual(a, b);
+  if (isCelMap(a)) return isCelMap(b) && mapsEqual(a, b);
+  if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
+  if (a instanceof Optional) return b instanceof Optional && listsEqual(contentsOf(a), contentsOf(b));
+  const [left, right] = [numberIn(a), numberIn(b)];
+  if (left !== undefined && right !== undefined) return left >= right && left <= right;
+  return a instanceof Opaque && b instanceof Opaque && a.type === b.type && a.identity === b.identity;
+}
+
+export function contentsOf({ content }: Optional): Value[] {
+  return content === undefined ? [] : [content];
+}
+
+function order<T>(a: T, b: T): number {
+  return Number(a > b) - Number(a < b);
+}
+
+export function compare(a: Value, b: Value): number {
+  const [left, right] = [numberIn(a), numberIn(b)];
+  if (left !== undefined && right !== undefined)
+    return Number.isNaN(left) || Number.isNaN(right) ? fail('NaN cannot be ordered') : order(left, right);
+  if (typeOf(a) === typeOf(b)) {
+    if (typeof a === 'string' || typeof a === 'boolean') return order<Value>(a, b);
+    if (a instanceof Uint8Array) return Buffer.compare(a, b as Uint8Array);
+    if (a instanceof Opaque && typeof a.identity === 'bigint') return order(a.identity, (b as Opaque).identity);
+  }
+  return fail(`${typeOf(a)} and ${typeOf(b)} cannot be ordered`);
+}
+
+export function asBool(value: Value): boolean {
+  return typeof value === 'boolean' ? value : fail(`a condition is of type ${typeOf(value)}, not bool`);
 }

@@ -49,13 +49,19 @@ describe('admission policies', () => {
     cluster.apply(crdWith({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true }));
     const manifest = widget(CEL_SPEC, { metadata: { name: 'one', namespace: 'shop' } });
     await eventually(async () => (await dryRun(manifest)).status === 201);
-    const options = { match: { resourceRules: [resourceRule('widgets')] }, binding: WARN };
+    // The server cuts a request's warnings short at 4 KiB.
+    const names = ['a', 'b', 'c', 'd'];
+    const options = (index) => ({
+      match: { resourceRules: [resourceRule('widgets', { resourceNames: [names[index % names.length]] })] },
+      binding: WARN,
+    });
     const expressions = [...TRUE_EXPRESSIONS, ...FAILING_EXPRESSIONS];
     await enforce(
-      expressions.flatMap((expression, index) => admissionPolicy(`e${index}`, expression, options)),
+      expressions.flatMap((expression, index) => admissionPolicy(`e${index}`, expression, options(index))),
       'expressions',
     );
-    const warnings = await warningsOf(manifest);
+    const answers = names.map((name) => warningsOf({ ...manifest, metadata: { name, namespace: 'shop' } }));
+    const warnings = (await Promise.all(answers)).flat();
     expect(warnings.map(({ policy }) => expressions[Number(policy.slice(1))]).sort()).toEqual(
       FAILING_EXPRESSIONS.toSorted(),
     );
@@ -133,6 +139,18 @@ describe('admission policies', () => {
       policy('service', "object.spec.type == 'ClusterIP' && object.spec.ports.all(p, p.targetPort == p.port)", {
         match: on('services'),
       }),
+      policy('lazy', 'has(variables.containers) && variables.?containers.value().size() == 1', {
+        variables: [containers],
+      }),
+      policy('lazily-erring', 'has(variables.missing)', {
+        variables: [{ name: 'missing', expression: 'object.missing' }],
+        failurePolicy: 'Ignore',
+      }),
+      policy('set-by-server', 'false', {
+        match: on('*'),
+        messageExpression:
+          "'%s'.format([[has(object.metadata.uid), has(object.metadata.generation), has(object.status), has(object.?spec.clusterIP), has(object.?status.phase)]])",
+      }),
       policy('secret', "object.type == 'Opaque' && object.data.size() == 1", { match: on('secrets') }),
     ].flat();
     const limits = (name, max) =>
@@ -193,7 +211,7 @@ describe('admission policies', () => {
       objecting.push(...theirs.map(({ policy }) => policy));
     }
     console.info({ policies: policies.length / 2, objects: manifests.length, objections: objecting.length });
-    expect(new Set(objecting).size).toBe(policies.length / 2 - 3);
+    expect(new Set(objecting).size).toBe(policies.length / 2 - 4);
   });
 
   it('deny when parameters are missing, even if bound only to warn', async () => {

@@ -102,7 +102,7 @@ describe('a ValidatingAdmissionPolicy', () => {
   it.each([
     ['an error', admissionPolicy('rule', 'object.missing == 1'), 'denied'],
     ['an ignored error', admissionPolicy('rule', 'object.missing == 1', { failurePolicy: 'Ignore' }), 'not checked'],
-    ['an unknown function', admissionPolicy('rule', "semver('1.0.0').major() == 1"), 'denied'],
+    ['an unknown function', admissionPolicy('rule', 'nothing(object)'), 'denied'],
     ['a syntax error', admissionPolicy('rule', '1 +'), 'denied'],
     ['a result that is not a boolean', admissionPolicy('rule', 'object.kind'), 'denied'],
     [

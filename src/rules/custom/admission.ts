@@ -1,3 +1,4 @@
+import { oneLine } from '../../cel/evaluate.ts';
 import { NAMESPACE } from '../../kube/kinds.ts';
 import { groupKindOf, type KubeObject, refOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
@@ -17,9 +18,6 @@ import { paramsExtent, paramsFor } from './params.ts';
 import { type Request, requestFor, targetOf } from './request.ts';
 import { type Objection, runPolicy } from './run.ts';
 
-const COST_PER_BUDGET_STEP = 16;
-const LONGEST_EXPRESSION_SHOWN = 300;
-
 interface Subject {
   readonly resource: Resource;
   readonly request: Request;
@@ -34,11 +32,6 @@ interface Enforced extends BoundPolicy {
 function inScope({ policy, binding }: BoundPolicy, object: KubeObject, app: App): boolean {
   const namespace = object.metadata.namespace ?? app.namespace;
   return appliesTo(policy, namespace) && appliesTo(binding, namespace);
-}
-
-function oneLine(expression: string): string {
-  const line = expression.trim().replace(/\s+/g, ' ');
-  return line.length > LONGEST_EXPRESSION_SHOWN ? `${line.slice(0, LONGEST_EXPRESSION_SHOWN)}...` : line;
 }
 
 /** The 5 of `object.spec.replicas <= 5`, where that is the only comparison of amounts. */
@@ -92,7 +85,9 @@ function outcomeOf(
     related: sourceOf(policy.manifest, objection.path),
     measure: 'expression' in cause ? { limit: boundIn(cause.expression) } : undefined,
     circumstance: isMisbound ? 'Deny' : (['Deny', 'Warn', 'Audit'] as const).find((action) => actions.includes(action)),
-    ...((needs.history || needs.namespace || needs.params || mayUseStateCrd) && { volatile: true }),
+    ...((needs.history || needs.namespace || needs.params || needs.serverFields || mayUseStateCrd) && {
+      volatile: true,
+    }),
   });
 }
 
@@ -102,11 +97,7 @@ function objectionsTo({ request, app, state }: Subject, enforced: Enforced): rea
   if (match !== true) return [{ cause: match, path: ['spec', 'matchConstraints'], field: [] }];
   const paramSets = paramsFor(enforced, request.object.metadata.namespace, app, state);
   if (!Array.isArray(paramSets)) return [{ cause: paramSets, path: ['spec', 'paramKind'], field: [] }];
-  return paramSets.flatMap((params) => {
-    const { objections, cost } = runPolicy(enforced.policy.value.spec, request, params);
-    app.budget.spend('steps', cost / COST_PER_BUDGET_STEP);
-    return objections;
-  });
+  return paramSets.flatMap((params) => runPolicy(enforced.policy.value.spec, request, params, app.budget));
 }
 
 /** Several bindings or parameters often say the same. */
@@ -142,7 +133,7 @@ function extentsFor(bound: BoundPolicy, app: App): Extent[] {
     const { namespace } = object.metadata;
     const params = paramsExtent(bound, namespace, app);
     return [
-      ...(needs.history ? [{ ...groupKindOf(object), namespace }] : []),
+      ...(needs.history || needs.serverFields ? [{ ...groupKindOf(object), namespace }] : []),
       ...(needs.namespace ? [NAMESPACE] : []),
       ...(params && paramKind ? [params, ...missingDefinition({ ...paramKind, metadata: {} }, app)] : []),
     ];
@@ -156,7 +147,8 @@ export const admission: AppRule = {
     bindingsOf(app.policy)
       .bound.filter(({ policy, binding }) => appliesTo(policy, namespace) && appliesTo(binding, namespace))
       .map(({ rule }) => rule),
-  *check(app, { state }) {
+  *check(app, facts) {
+    const { state } = facts;
     const { bound, unbound, dangling } = bindingsOf(app.policy);
     for (const { value } of unbound) {
       yield { rule: ruleIdOf(value.metadata.name), reason: 'The policy has no ValidatingAdmissionPolicyBinding here.' };
@@ -173,7 +165,7 @@ export const admission: AppRule = {
     const undecided = new Map<string, { entry: NotChecked; objects: KubeObject[] }>();
     for (const resource of app.resources) {
       app.budget.spend('steps', enforced.length);
-      const subject = { resource, request: requestFor(resource.object, app, state), app, state };
+      const subject = { resource, request: requestFor(resource.object, app, facts), app, state };
       const outcomes = enforced
         .filter((it) => inScope(it, resource.object, app))
         .flatMap((it) =>

@@ -83,6 +83,8 @@ export interface Needs {
   readonly history: boolean;
   readonly namespace: boolean;
   readonly params: boolean;
+  /** What the server keeps from the object that exists, or takes from its clock. */
+  readonly serverFields: boolean;
 }
 
 export function matchesOf({ policy, binding }: BoundPolicy): MatchResources[] {
@@ -103,6 +105,7 @@ export function needsOf(bound: BoundPolicy): Needs {
     history:
       mentions(policy, /\b(?:oldObject|operation)\b/) ||
       rules.some(({ operations: all }) => !all.includes('*') && all.includes('CREATE') !== all.includes('UPDATE')),
+    serverFields: mentions(policy, /\b(?:uid|generation|creationTimestamp|status|clusterIPs?)\b/),
     namespace: mentions(policy, /\bnamespaceObject\b/) || !matches.every(selectsByNameAlone),
     params: policy.value.spec.paramKind !== undefined && binding.value.spec.paramRef !== undefined,
   };

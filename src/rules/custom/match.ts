@@ -1,5 +1,5 @@
 import type { MatchResources, ResourceRule } from '../../api/admission.ts';
-import type { Trouble } from '../../cel/evaluate.ts';
+import type { Trouble } from '../../cel/trouble.ts';
 import { type JsonObject, objectAt } from '../../kube/json.ts';
 import { NAMESPACE } from '../../kube/kinds.ts';
 import { isKind, type KubeObject } from '../../kube/object.ts';

@@ -1,4 +1,5 @@
-import type { CelResult, Trouble } from '../../cel/evaluate.ts';
+import type { CelResult } from '../../cel/evaluate.ts';
+import type { Trouble } from '../../cel/trouble.ts';
 import { toCel } from '../../cel/values.ts';
 import { objectAt, stringAt } from '../../kube/json.ts';
 import { isKnownClusterScoped } from '../../kube/kinds.ts';

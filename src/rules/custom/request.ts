@@ -1,7 +1,8 @@
 import { once } from '../../api/kind.ts';
-import { type CelResult, Propagated, type Trouble } from '../../cel/evaluate.ts';
-import { toCel, toWatchedCel } from '../../cel/values.ts';
-import { type Json, type JsonObject, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
+import { type CelResult, unwrap } from '../../cel/evaluate.ts';
+import type { Trouble } from '../../cel/trouble.ts';
+import { type CelMap, LazyMap, toCel, toWatchedCel, type Value } from '../../cel/values.ts';
+import { type Json, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { NAMESPACE, pluralOf } from '../../kube/kinds.ts';
 import { groupKindOf, groupOf, isKind, isSopsEncrypted, type KubeObject, versionOf } from '../../kube/object.ts';
 import { checkCustomResource } from '../../kube/schema/crd.ts';
@@ -11,8 +12,9 @@ import { quietly, type UnknownTest, unknownTestOf } from '../../kube/unknown-rea
 import { redact } from '../../state/redact.ts';
 import type { Lookup, State } from '../../state/world.ts';
 import { oncePer } from '../collections.ts';
-import type { App } from '../rule.ts';
+import type { App, Facts } from '../rule.ts';
 import { anyDefinitionOf, definitionOf, trustedDefinitionOf } from '../schema/definitions.ts';
+import { withServerFields } from './server-fields.ts';
 
 export type Operation = 'CREATE' | 'UPDATE';
 
@@ -30,10 +32,10 @@ export interface AdmissionTarget {
 export interface Request extends AdmissionTarget {
   readonly existing: () => Lookup;
   readonly namespaces: () => KnownNamespace;
-  /** `object`, `oldObject`, `request` or `namespaceObject`. */
-  readonly input: (name: string) => CelResult;
+  /** `object`, `oldObject`, `request`, `namespaceObject` or `authorizer`. */
+  readonly input: (name: string) => CelResult | undefined;
   /** `object` once more, with `onRead` told of each field that is asked for. */
-  readonly watched: (onRead: (path: Path) => void) => unknown;
+  readonly watched: (onRead: (path: Path) => void) => Value;
 }
 
 /** As the cluster has it, and as the app brings it. A team writes the latter, so it excuses nothing from platform policy. */
@@ -68,9 +70,13 @@ function oldObjectOf(object: KubeObject, existing: Lookup, decode: (old: KubeObj
   return { value: toCel(decode(existing.object)) };
 }
 
-function attributesOf({ object, group, version, resource, existing }: Request): JsonObject {
+function onlyInServer(what: string): Trouble {
+  return unknown(`it reads ${what}, which only the API server knows`);
+}
+
+function attributesOf({ object, group, version, resource, existing }: Request): Value {
   const kind = { group, version, kind: object.kind };
-  return {
+  const known = toCel({
     kind,
     requestKind: kind,
     resource: { group, version, resource },
@@ -79,7 +85,11 @@ function attributesOf({ object, group, version, resource, existing }: Request): 
     namespace: object.metadata.namespace,
     operation: existing().status === 'found' ? 'UPDATE' : 'CREATE',
     dryRun: false,
-  };
+  });
+  return new LazyMap(
+    (key) => (key === 'userInfo' ? unwrap(onlyInServer('request.userInfo')) : undefined),
+    known as CelMap,
+  );
 }
 
 const ownNamespaces = oncePer(({ resources }: App): ReadonlyMap<string | undefined, KubeObject> => {
@@ -100,11 +110,11 @@ function namespaceObjectOf(request: Request, app: App): CelResult {
   return { value: toCel(decodeBuiltIn(namespace) ?? namespace) };
 }
 
-function watch(value: Json, isUnknown: UnknownTest | undefined, onRead: (path: Path) => void): unknown {
+function watch(value: Json, isUnknown: UnknownTest | undefined, onRead: (path: Path) => void): Value {
   return toWatchedCel(value, (path, isValueRead) => {
     const member = isUnknown && isValueRead ? valueAt(value, ...path) : undefined;
     if (isUnknown && [member].flat().some(isUnknown)) {
-      throw new Propagated(unknown('it reads a value that is encrypted or not at hand'));
+      unwrap(unknown('it reads a value that is encrypted or not at hand'));
     }
     onRead(path);
   });
@@ -124,18 +134,23 @@ export function targetOf(object: KubeObject, app: App, state?: State): Admission
   };
 }
 
-export function requestFor(object: KubeObject, app: App, state: State): Request {
+export function requestFor(object: KubeObject, app: App, { state, now }: Facts): Request {
   const type = groupKindOf(object);
   const { metadata } = object;
-  const decode = (it: KubeObject): Json => admitted(it, definitionOf(it, app, state), app);
+  const defaulted = (it: KubeObject): KubeObject => admitted(it, definitionOf(it, app, state), app) as KubeObject;
+  const decode = (it: KubeObject): Json => {
+    const existing = request.existing();
+    return withServerFields(defaulted(it), existing.status === 'found' ? defaulted(existing.object) : undefined, now);
+  };
   const isUnknown = unknownTestOf(object);
   // CEL can often decide in spite of an unknown value, so it does its own watching, on a plain copy.
   const decoded = once(() => (isUnknown ? quietly(() => structuredClone(decode(object))) : decode(object)));
   const inputs: Readonly<Record<string, () => CelResult>> = {
     object: once(() => ({ value: isUnknown ? request.watched(() => {}) : toCel(decoded()) })),
     oldObject: once(() => oldObjectOf(object, request.existing(), decode)),
-    request: once(() => ({ value: toCel(attributesOf(request)) })),
+    request: once(() => ({ value: attributesOf(request) })),
     namespaceObject: once(() => namespaceObjectOf(request, app)),
+    authorizer: () => onlyInServer('authorizer'),
   };
   const request: Request = {
     ...targetOf(object, app, state),
@@ -143,7 +158,7 @@ export function requestFor(object: KubeObject, app: App, state: State): Request 
       (): Lookup => (metadata.name ? state.before.get(type, metadata.namespace, metadata.name) : { status: 'absent' }),
     ),
     namespaces: once(() => namespacesOf(metadata.namespace ?? '', app, state)),
-    input: (input) => inputs[input]?.() ?? unknown(`it reads ${input}, which only the API server knows`),
+    input: (input) => (Object.hasOwn(inputs, input) ? inputs[input]?.() : undefined),
     watched: (onRead) => watch(decoded(), isUnknown, onRead),
   };
   return request;

@@ -1,13 +1,22 @@
 import type { AdmissionPolicySpec } from '../../api/admission.ts';
-import { type Activation, type CelResult, evaluate, MOST_COST, type Trouble } from '../../cel/evaluate.ts';
+import { once } from '../../api/kind.ts';
+import {
+  type Activation,
+  type CelResult,
+  evaluate,
+  evaluateCondition,
+  evaluateMessage,
+  unwrap,
+} from '../../cel/evaluate.ts';
+import { Meter } from '../../cel/meter.ts';
+import { refuse, type Trouble } from '../../cel/trouble.ts';
+import { LazyMap } from '../../cel/values.ts';
 import type { Path } from '../../kube/json.ts';
 import { SECRET } from '../../kube/kinds.ts';
 import { isKind } from '../../kube/object.ts';
+import type { Budget } from '../../source/budget.ts';
+import { cached } from '../collections.ts';
 import type { Request } from './request.ts';
-
-const LONGEST_MESSAGE = 5 * 1024;
-
-type Validation = AdmissionPolicySpec['validations'][number];
 
 /** A validation that came out false. */
 export interface FailedValidation {
@@ -23,57 +32,29 @@ export interface Objection {
   readonly field: Path;
 }
 
-export interface PolicyRun {
-  readonly objections: readonly Objection[];
-  readonly cost: number;
-}
-
 /** Variables are evaluated on first use, and each sees only those before it. */
-function scopeOf(
-  { variables }: AdmissionPolicySpec,
-  input: Activation['input'],
-  budget: Activation['budget'],
-): Activation {
-  const outcomes = new Map<number, CelResult>();
-  const before = (end: number): Activation => ({
-    input,
-    budget,
-    variable(name) {
-      budget.left -= variables.length / 16;
-      const index = variables.findIndex((variable) => variable.name === name);
-      const variable = index < end ? variables[index] : undefined;
-      if (!variable) return { trouble: 'unsupported', reason: `variables.${name} is not defined before its use` };
-      const outcome = outcomes.get(index) ?? evaluate(variable.expression, before(index));
-      outcomes.set(index, outcome);
-      return outcome;
-    },
-  });
+function activationOf({ variables }: AdmissionPolicySpec, input: Activation['input'], meter: Meter): Activation {
+  const results = new Map<number, CelResult>();
+  const before = (end: number): Activation => {
+    const value = once(
+      () =>
+        new LazyMap((name) => {
+          meter.work(variables.length);
+          const index = variables.findIndex((variable) => variable.name === name);
+          const variable = index < end ? variables[index] : undefined;
+          if (!variable) refuse(`variables.${name} is not defined before its use`);
+          return unwrap(cached(results, index, () => evaluate(variable.expression, before(index))));
+        }),
+    );
+    return { meter, input: (name) => (name === 'variables' ? { value: value() } : input(name)) };
+  };
   return before(variables.length);
 }
 
-function test(expression: string, scope: Activation): boolean | Trouble {
-  const outcome = evaluate(expression, scope);
-  if ('trouble' in outcome) return outcome;
-  return typeof outcome.value === 'boolean'
-    ? outcome.value
-    : { trouble: 'failed', reason: 'the result is neither true nor false' };
-}
-
-function messageOf({ message, messageExpression }: Validation, scope: Activation): string | undefined {
-  const outcome = messageExpression ? evaluate(messageExpression, scope) : undefined;
-  const text = outcome && 'value' in outcome && typeof outcome.value === 'string' ? outcome.value.trim() : '';
-  return text !== '' && text.length <= LONGEST_MESSAGE && !text.includes('\n') ? text : message?.trim();
-}
-
 /** One policy on one object with one value of `params`. */
-export function runPolicy(spec: AdmissionPolicySpec, request: Request, params: CelResult): PolicyRun {
-  const budget = { left: MOST_COST };
-  const input = (name: string): CelResult => (name === 'params' ? params : request.input(name));
-  const scope = scopeOf(spec, input, budget);
-  const done = (objections: readonly Objection[]): PolicyRun => ({
-    objections,
-    cost: MOST_COST - Math.max(budget.left, 0),
-  });
+export function runPolicy(spec: AdmissionPolicySpec, request: Request, params: CelResult, budget: Budget): Objection[] {
+  const input: Activation['input'] = (name) => (name === 'params' ? params : request.input(name));
+  const scope = activationOf(spec, input, new Meter(budget, 'untyped'));
   // An error, a computed message or a computed key could quote a Secret's data.
   const isSecret = isKind(request.object, SECRET);
   const discreet = (trouble: Trouble): Trouble =>
@@ -88,36 +69,37 @@ export function runPolicy(spec: AdmissionPolicySpec, request: Request, params: C
     };
     evaluate(
       expression,
-      scopeOf(spec, (name) => (name === 'object' ? object : input(name)), budget),
+      activationOf(spec, (name) => (name === 'object' ? object : input(name)), new Meter(budget, 'untyped')),
     );
     return isSecret ? last.slice(0, 1) : last;
   };
 
-  const conditions = spec.matchConditions.map(({ expression }) => test(expression, scope));
-  if (conditions.includes(false)) return done([]);
+  const conditions = spec.matchConditions.map(({ expression }) => evaluateCondition(expression, scope));
+  if (conditions.includes(false)) return [];
   const undecided = conditions.flatMap((cause, index) =>
     typeof cause === 'boolean'
       ? []
       : [{ cause: discreet(cause), path: ['spec', 'matchConditions', index, 'expression'], field: [] }],
   );
-  if (undecided.length > 0) return done(undecided);
+  if (undecided.length > 0) return undecided;
 
-  return done(
-    spec.validations.flatMap((validation, index) => {
-      const { expression } = validation;
-      const result = test(expression, scope);
-      if (result === true) return [];
-      const cause = result
-        ? discreet(result)
-        : { expression, message: isSecret ? validation.message : messageOf(validation, scope) };
-      const isAboutObject = result === false || result.trouble === 'failed';
-      return [
-        {
-          cause,
-          path: ['spec', 'validations', index, 'expression'],
-          field: isAboutObject ? lastFieldRead(expression) : [],
-        },
-      ];
-    }),
-  );
+  return spec.validations.flatMap((validation, index) => {
+    const { expression } = validation;
+    const result = evaluateCondition(expression, scope);
+    if (result === true) return [];
+    const cause = result
+      ? discreet(result)
+      : {
+          expression,
+          message: (!isSecret && evaluateMessage(validation.messageExpression, scope)) || validation.message?.trim(),
+        };
+    const isAboutObject = result === false || result.trouble === 'failed';
+    return [
+      {
+        cause,
+        path: ['spec', 'validations', index, 'expression'],
+        field: isAboutObject ? lastFieldRead(expression) : [],
+      },
+    ];
+  });
 }

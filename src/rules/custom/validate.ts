@@ -1,26 +1,35 @@
 import { ADMISSION_POLICY } from '../../api/admission.ts';
-import { findUnsupported } from '../../cel/evaluate.ts';
+import { checkExpression } from '../../cel/check.ts';
+import { refuse } from '../../cel/trouble.ts';
+import { type CelType, DYN } from '../../cel/types.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { Finding } from '../../report/finding.ts';
 import { findingIn } from '../../source/document.ts';
 import { type AdmissionPolicy, bindingsOf, type Expression, expressionsOf } from './bindings.ts';
 import { unmatchableRules } from './unmatchable.ts';
 
-function undefinedVariable({ text, path: [, list, index] }: Expression, policy: AdmissionPolicy): string | undefined {
+const INPUTS = { object: DYN, oldObject: DYN, request: DYN, params: DYN, namespaceObject: DYN, authorizer: DYN };
+
+function faultOf({ text, path: [, list, index, field] }: Expression, policy: AdmissionPolicy): string | undefined {
   const visible = policy.value.spec.variables.slice(0, list === 'variables' ? Number(index) : undefined);
-  const used = [...text.matchAll(/(?<![\w.'"])variables\.(\w+)/g)].map(([, name]) => name);
-  const missing = used.find((name) => !visible.some((variable) => variable.name === name));
-  return missing && `variables.${missing} is not defined before its use`;
+  const variables: CelType = {
+    name: 'map',
+    field: (name) =>
+      visible.some((it) => it.name === name) ? DYN : refuse(`variables.${name} is not defined before its use`),
+  };
+  const result = list === 'variables' ? 'dyn' : field === 'messageExpression' ? 'string' : 'bool';
+  const checked = checkExpression(text, { ...INPUTS, variables }, result);
+  return 'trouble' in checked ? checked.reason : undefined;
 }
 
 function expressionFindings(policy: AdmissionPolicy): Finding[] {
   return expressionsOf(policy).flatMap((expression) => {
-    const reason = findUnsupported(expression.text) ?? undefinedVariable(expression, policy);
+    const reason = faultOf(expression, policy);
     if (!reason) return [];
     return findingIn(policy.manifest, expression.path, {
       rule: 'input.unsupported',
       message: `This expression cannot be evaluated: ${reason}.`,
-      remedy: 'Correct it, or rewrite it with the functions that docs/custom-rules.md lists.',
+      remedy: 'Correct it, or rewrite it with the functions that docs/cel.md lists.',
     });
   });
 }
