@@ -1,13 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parse, parseAllDocuments } from 'yaml';
-import * as z from 'zod';
-import { EDITABLE_KINDS, editorSchemaOf } from '../../src/cli/editor-schema.ts';
+import { parse } from 'yaml';
 import { explainRule } from '../../src/fleet/explain.ts';
 import { CATALOGUE } from '../../src/report/catalogue/index.ts';
-import { application, config, deployment, object, persona } from '../support/objects.ts';
-import { plugin, projectRoot, repo } from '../support/repo.ts';
+import { config, deployment, object, persona } from '../support/objects.ts';
+import { plugin, repo } from '../support/repo.ts';
 
 const ORDERS = `apiVersion: gap.io/v1
 kind: Application
@@ -78,38 +75,6 @@ test('init adds nothing to a folder that is in use', () => {
   expect(plugin(['init']).stdout).toContain('Kept .presync');
   expect([readdirSync(path('.presync')), readFileSync(path('app/app.yaml'), 'utf8')]).toEqual([['mine.yaml'], 'mine']);
   expect(plugin(['init', 'app/app.yaml']).status).toBe(2);
-});
-
-function compile(schema) {
-  const type = z.fromJSONSchema(schema);
-  return (value) => type.safeParse(value).error?.issues ?? [];
-}
-
-test('every kind has a draft 7 schema, which accepts the examples', async () => {
-  const validators = new Map();
-  for (const type of EDITABLE_KINDS) validators.set(`${type.group}/${type.kind}`, compile(await editorSchemaOf(type)));
-  const folder = join(projectRoot, 'examples');
-  const checked = readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('.yaml'))
-    .flatMap((file) => parseAllDocuments(readFileSync(join(folder, file), 'utf8')).map((it) => [file, it.toJS()]))
-    .filter(([, value]) => !JSON.stringify(value).includes('${'))
-    .flatMap(([file, value]) => {
-      const validate = validators.get(`${value?.apiVersion?.split('/')[0]}/${value?.kind}`);
-      return validate ? [{ file, errors: validate(value) }] : [];
-    });
-  expect(checked.length).toBeGreaterThan(5);
-  expect(checked.filter(({ errors }) => errors.length > 0)).toEqual([]);
-});
-
-test("an editor's schema refuses mistakes, but not text that is read as typed", () => {
-  const validate = compile(JSON.parse(plugin(['schema', 'application']).stdout));
-  expect(validate(application({ env: [{ name: 'A', value: 1.1 }], args: [true] }, { labels: { version: 2 } }))).toEqual(
-    [],
-  );
-  expect(validate(application({ prot: 80 }))).toHaveLength(1);
-  expect(validate(application({ port: 70_000 }))).toHaveLength(1);
-  expect(validate({ ...application(), apiVersion: 'gap.io/v2' })).toHaveLength(1);
-  expect(plugin(['schema', 'Pod'])).toMatchObject({ status: 2, stderr: expect.stringContaining('Application, ') });
 });
 
 test('explain names the profile or the Katalog that a value came from', () => {

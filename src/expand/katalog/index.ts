@@ -7,6 +7,7 @@ import type { Manifest } from '../../source/document.ts';
 import type { ExpandContext, Expander } from '../expander.ts';
 import { claimsOf } from './claims.ts';
 import { KatalogExpander } from './expander.ts';
+import type { Definition } from './model.ts';
 import { distinct, isError, registerAll } from './registry.ts';
 
 export interface LoadedKatalogs {
@@ -39,4 +40,9 @@ export function loadKatalogs(context: ExpandContext, manifests: readonly Manifes
 /** What `plugin policy check` says about Katalogs and Motifs. */
 export function validateKatalogs(policy: Policy): readonly Finding[] {
   return distinct(registerAll(policy, []).flatMap(({ findings }) => findings));
+}
+
+/** Every entry that could be loaded, in the order in which they claim their kinds. */
+export function katalogDefinitions(policy: Policy): Definition[] {
+  return registerAll(policy, []).flatMap(({ katalog }) => katalog?.definitions ?? []);
 }
