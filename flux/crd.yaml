@@ -184,7 +184,7 @@ spec:
                             default: false
                 dependsOn:
                   description: >-
-                    Renders to wait for. New output is published only once each has published the same revision, if it
+                    Renders to wait for. A new revision is published only once each has published the same revision, if it
                     has the same source, and its Kustomization has applied that and is Ready.
                   type: array
                   maxItems: 64

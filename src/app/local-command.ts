@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import type { Report } from '../report/report.ts';
 import type { HelmOptions } from '../source/helm/options.ts';
+import type { Resource } from '../source/resource.ts';
 import type { StateOptions } from '../state/fetch.ts';
 import type { AppInput } from './input.ts';
+import { apisThatMatter } from './served-apis.ts';
 
-const LONGEST_VARIABLES = 1200;
+const LONGEST_OPTIONS = 1200;
 const SHORT_DIGEST = 'sha256:'.length + 16;
 
 function shellWord(word: string): string {
@@ -43,10 +45,12 @@ function helmOptions(
   ];
 }
 
-function parameterOptions({ paths, variables, jsonnet, helm = {}, kustomize, allowEmpty, host }: AppInput): string[] {
+function parameterOptions(app: AppInput): string[] {
+  const { paths, variables, jsonnet, helm = {}, kustomize, allowEmpty, host, findings } = app;
   const definition = ['--app', host?.name === 'flux' ? 'RENDER.yaml' : 'APPLICATION.yaml'];
   const forHelm = helmOptions(helm, paths[0] ?? '.');
-  if (!forHelm || kustomize) return definition;
+  // No option can say a misspelt parameter.
+  if (!forHelm || kustomize || findings?.length) return definition;
   const words = [
     ...forHelm,
     ...assignments('--var', variables?.values),
@@ -55,12 +59,29 @@ function parameterOptions({ paths, variables, jsonnet, helm = {}, kustomize, all
     ...(jsonnet?.libraries ?? []).flatMap((folder) => option('--jpath', folder)),
     ...(allowEmpty ? ['--allow-empty'] : []),
   ];
-  return words.join(' ').length <= LONGEST_VARIABLES ? words : definition;
+  return words.join(' ').length <= LONGEST_OPTIONS ? words : definition;
+}
+
+/** What the command needs of a host's run. */
+interface Outcome {
+  readonly report: Report;
+  readonly apps: readonly { readonly app: { readonly resources: readonly Resource[] } }[];
+}
+
+function apiVersionsOption({ destination, tree, paths }: AppInput, { apps }: Outcome, room: number): string[] {
+  if (!destination?.apiVersions?.length) return [];
+  const resources = apps.flatMap(({ app }) => app.resources);
+  const isChart = (path: string): boolean => tree.entry(posix.join(path, 'Chart.yaml')).type === 'file';
+  const forChart = paths.some(isChart) || resources.some(({ implied }) => implied);
+  const objects = resources.map(({ object }) => object);
+  return option('--api-versions', apisThatMatter(destination.apiVersions, objects, { room, forChart }).join());
 }
 
 /** The command that gives a host's result on a laptop, from the repository's root. */
-export function localCommand(app: AppInput, { state }: { readonly state?: StateOptions }, { policy }: Report): string {
+export function localCommand(app: AppInput, { state }: { readonly state?: StateOptions }, outcome: Outcome): string {
   const [path = '.'] = app.paths;
+  const { policy, sources } = outcome.report;
+  const parameters = parameterOptions(app);
   return [
     'plugin render',
     shellWord(path.startsWith('-') ? `./${path}` : path),
@@ -69,7 +90,9 @@ export function localCommand(app: AppInput, { state }: { readonly state?: StateO
     ...option('--project', app.project),
     ...option('--cluster', app.cluster),
     ...option('--kube-version', app.destination?.kubeVersion),
-    ...parameterOptions(app),
+    ...apiVersionsOption(app, outcome, LONGEST_OPTIONS - parameters.join(' ').length),
+    ...parameters,
+    ...(sources.length > 0 ? ['--fetch'] : []),
     ...(state?.live ? ['--live'] : []),
     ...option('--expect-policy', policy.digest.slice(0, SHORT_DIGEST)),
   ].join(' ');

@@ -2,7 +2,7 @@ import type { Environment } from '../app/argocd/destination.ts';
 import { appFromEnvironment } from '../app/argocd/environment.ts';
 import { describeError, EXIT, type ExitCode, exitCodeOf, exitCodeOfError } from '../cli/exit.ts';
 import { cacheFolderFrom, platformFrom } from '../cli/run-input.ts';
-import { run } from '../pipeline.ts';
+import { evaluate } from '../pipeline.ts';
 import { PolicyError } from '../report/errors.ts';
 import { formatFindings } from '../report/formats/text.ts';
 import { gradeByDefault } from '../report/grade.ts';
@@ -44,12 +44,14 @@ async function render({ cwd, env }: GenerateRequest, loadPolicy: PolicyLoader): 
   const app = { ...appFromEnvironment(cwd, env), cluster };
   const remotes = { cache: cacheFolderFrom(env), downloads: 'policy' } as const;
   const input = { policy: loadPolicy(policy), state, remotes, apps: [app], deadline };
-  const { report, yaml } = await run(input);
+  const evaluation = await evaluate(input);
+  const { report, apps } = evaluation;
+  const stdout = report.ok ? apps.map(({ yaml }) => yaml).join('') : '';
   // The warnings of a pass reach only the sidecar's log.
   const stderr = report.ok
     ? formatFindings(report.findings.filter(({ severity }) => severity === 'warning'))
-    : failureReport(app, input, report);
-  return { code: exitCodeOf(report), stdout: yaml, stderr, tally: tallyOf(report) };
+    : failureReport(app, input, evaluation);
+  return { code: exitCodeOf(report), stdout, stderr, tally: tallyOf(report) };
 }
 
 export async function generate(request: GenerateRequest, loadPolicy: PolicyLoader): Promise<GenerateAnswer> {

@@ -16,6 +16,7 @@ export interface AppOptions extends PlatformOptions {
   readonly name?: string;
   readonly root?: string;
   readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
   readonly expectPolicy?: string;
   readonly wait?: number;
   readonly var?: readonly Assignment[];
@@ -62,6 +63,13 @@ export const time = parsedBy(parseTime, 'Write it like 2027-03-01 or 2027-03-01T
 const version = parsedBy((text) => /^v?(\d+\.\d+(?:\.\d+)?)/.exec(text)?.[1], 'Write it like 1.35.');
 const digest = parsedBy((text) => /^sha256:[\da-f]+$/.exec(text)?.[0], 'Write it like sha256:1a2b3c4d5e6f7a8b.');
 
+function apiVersions(text: string, earlier: readonly string[] = []): string[] {
+  const entries = text.split(/[\s,]+/).filter(Boolean);
+  if (entries.length > 0 && entries.every((entry) => /^[\w.-]+(?:\/[\w.-]+){0,2}$/.test(entry)))
+    return [...earlier, ...entries];
+  throw new InvalidArgumentError('Write it like v1,apps/v1,apps/v1/Deployment.');
+}
+
 export function withPlatformOptions(command: Command): Command {
   return command
     .option('--cluster <name>', 'the cluster that the app goes to (env PRESYNC_CLUSTER)')
@@ -83,6 +91,11 @@ export function withAppOptions(command: Command): Command {
     .option('--root <folder>', 'nothing outside it is read (default: the Git work tree)');
   return withPlatformOptions(command)
     .option('--kube-version <version>', "the destination's Kubernetes version (env KUBE_VERSION)", version)
+    .option(
+      '--api-versions <list>',
+      'what it serves, such as apps/v1,apps/v1/Deployment; repeatable (env KUBE_API_VERSIONS)',
+      apiVersions,
+    )
     .option('--wait <duration>', 'with --live, retry transient findings for this long', duration)
     .option('--expect-policy <digest>', 'refuse to run under any other policy', digest)
     .option('--var <name=value>', 'a variable for ${name}; repeatable', assignments)

@@ -72,7 +72,10 @@ export async function commandLineFrom(typed: readonly string[], options: AppOpti
     project,
     allowEmpty,
     cluster: platformFrom(options).cluster,
-    destination: destinationFrom({ ...process.env, ...(options.kubeVersion && { KUBE_VERSION: options.kubeVersion }) }),
+    destination: destinationFrom({
+      KUBE_VERSION: options.kubeVersion ?? process.env.KUBE_VERSION,
+      KUBE_API_VERSIONS: options.apiVersions?.join() ?? process.env.KUBE_API_VERSIONS,
+    }),
     variables: await variablesFrom(options),
     helm: helmOptionsFrom(options, root),
     jsonnet: {

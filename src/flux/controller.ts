@@ -7,8 +7,13 @@ import { createPool } from '../service/pool.ts';
 import { freshScratch, removeFolder } from '../service/process.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import type { Connection } from '../state/connection.ts';
+import type { ApiResource } from '../state/resource.ts';
+import { artifactOf } from './artifact.ts';
 import { artifactApp } from './artifact-server.ts';
 import { createCheckouts } from './checkouts.ts';
+import { watchCluster } from './cluster-view.ts';
+import { createDependents } from './dependents.ts';
+import { createDestinationReader } from './destination.ts';
 import { createRecorder } from './events.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
 import type { ControllerOptions } from './options.ts';
@@ -17,6 +22,7 @@ import { type ReconcileContext, reconcile } from './reconcile.ts';
 import { parseKey } from './resources.ts';
 import type { Storage } from './storage.ts';
 import { startTriggers } from './triggers.ts';
+import { createWaker } from './wake.ts';
 
 export interface ControllerSetup {
   readonly options: ControllerOptions;
@@ -49,33 +55,44 @@ async function reconcileUntilStopped(
   const scratch = await freshScratch('flux', options.storagePath);
   const stored = await storage.keys();
   const platformPaths = [...(policy === undefined ? [] : [policy]), ...(state?.paths ?? [])];
-  const context: ReconcileContext = {
-    ...setup,
-    metrics,
-    remembered: new Map(),
-    checkouts: createCheckouts(scratch, stop),
-    pool: createPool({ command: workerCommand, size: concurrency, scratch, timeoutMs, log, stop }),
-    recorder: createRecorder({ connection, eventsUrl, log, stop, onDropped: () => metrics.droppedEvents.inc() }),
-    platformStamp: watchFolders(platformPaths, stop, () => {
-      log.info('the policy or the state has changed');
-      triggers.enqueueAll();
-    }),
-  };
+  const dependents = createDependents();
   const queue = createQueue({
     concurrency,
     handle: (key) => handle(context, log, key),
     onDepth: metrics.setQueueDepth,
   });
-  const triggers = startTriggers({
-    ...options,
+  const onError = ({ kind }: ApiResource, error: unknown): void => {
+    metrics.watchErrors.inc({ kind });
+    log.error({ kind, error: causeOf(error) }, 'cannot watch; trying again');
+  };
+  // Until the triggers start there are no dependents, and so these do nothing.
+  const view = await watchCluster({
     connection,
     stop,
-    enqueue: queue.add,
-    onError({ kind }, error) {
-      metrics.watchErrors.inc({ kind });
-      log.error({ kind, error: causeOf(error) }, 'cannot watch; trying again');
+    onError,
+    onEdit: (key) => dependents.has(key) && queue.add(key),
+    onProgress(key) {
+      for (const waiting of dependents.awaiting(key)) queue.add(waiting);
+      if (dependents.has(key) && artifactOf(view.render(key))) context.wake(key);
     },
   });
+  const context: ReconcileContext = {
+    ...setup,
+    metrics,
+    view,
+    dependents,
+    remembered: new Map(),
+    wake: createWaker({ connection, view, log, stop }),
+    destination: createDestinationReader(connection),
+    checkouts: createCheckouts(scratch, stop),
+    pool: createPool({ command: workerCommand, size: concurrency, scratch, timeoutMs, log, stop }),
+    recorder: createRecorder({ connection, view, eventsUrl, log, stop, onDropped: () => metrics.droppedEvents.inc() }),
+    platformStamp: watchFolders(platformPaths, stop, () => {
+      log.info('the policy or the state has changed');
+      triggers.enqueueAll();
+    }),
+  };
+  const triggers = startTriggers({ ...options, connection, stop, enqueue: queue.add, onError }, dependents);
   onWatching(triggers.waitingFor);
   // Some may have been deleted while no controller ran.
   for (const key of stored) queue.add(key);

@@ -7,12 +7,14 @@ import { groupOf, type KubeObject } from '../kube/object.ts';
 import { causeOf } from '../state/cluster-error.ts';
 import type { Connection } from '../state/connection.ts';
 import { resourcePath } from '../state/resource.ts';
+import type { ClusterView } from './cluster-view.ts';
 import { type ReadyState, timestamp } from './conditions.ts';
 import { send } from './http.ts';
-import { ARTIFACTS, CONTROLLER_NAME, EVENTS, objectNameOf, RENDERS } from './resources.ts';
+import { ARTIFACTS, CONTROLLER_NAME, EVENTS, keyOf, objectNameOf } from './resources.ts';
 
 export interface RecorderOptions {
   readonly connection: Connection;
+  readonly view: ClusterView;
   readonly eventsUrl?: string;
   readonly log: Logger;
   /** Ends the retries. */
@@ -38,15 +40,15 @@ const PAUSES_MS = [1000, 5000, 15_000, 60_000, 120_000];
 const POST_TIMEOUT_MS = 5000;
 const DUPLICATE = 429;
 
-async function createEvent(connection: Connection, occurrence: Occurrence): Promise<void> {
-  const { render, reason, message, isError, time } = occurrence;
-  const { namespace, name } = objectNameOf(render);
+async function createEvent(connection: Connection, about: KubeObject, occurrence: Occurrence): Promise<void> {
+  const { reason, message, isError, time } = occurrence;
+  const { namespace, name } = objectNameOf(about);
   const body = {
     metadata: {
       namespace,
       name: `${name.slice(0, 200)}${name.length > 200 ? '' : '.'}${randomBytes(8).toString('hex')}`,
     },
-    involvedObject: { apiVersion: RENDERS.apiVersion, kind: RENDERS.kind, namespace, name, uid: render.metadata.uid },
+    involvedObject: { apiVersion: about.apiVersion, kind: about.kind, namespace, name, uid: about.metadata.uid },
     type: isError ? 'Warning' : 'Normal',
     reason,
     message,
@@ -77,7 +79,7 @@ async function notify(url: string, { render, reason, message, revision, isError,
   if (statusCode >= 300 && statusCode !== DUPLICATE) throw new Error(`${url} answered ${statusCode}`);
 }
 
-export function createRecorder({ connection, eventsUrl, log, stop, onDropped }: RecorderOptions): Recorder {
+export function createRecorder({ connection, view, eventsUrl, log, stop, onDropped }: RecorderOptions): Recorder {
   const pending = new Set<Promise<void>>();
 
   async function persist(deliver: () => Promise<void>, pauses: readonly number[]): Promise<void> {
@@ -105,10 +107,14 @@ export function createRecorder({ connection, eventsUrl, log, stop, onDropped }: 
     record(render, { reason, message }, revision) {
       // A Render that is applied together with its source has to wait for it, which is no cause for an alert.
       const isFirstWait = reason === 'SourceNotReady' && !stringAt(render, 'status', 'lastAttemptedRevision');
-      const isError = reason !== 'Succeeded' && !isFirstWait;
+      const isError = reason !== 'Succeeded' && reason !== 'DependencyNotReady' && !isFirstWait;
       const occurrence = { render, reason, message, revision, isError, time: timestamp() };
       log[isError ? 'warn' : 'info']({ ...objectNameOf(render), reason, revision }, message);
-      dispatch(render, () => createEvent(connection, occurrence));
+      // `flux events` shows only what is said of Flux's own kinds. Another namespace is not told of this one's report.
+      const affected = isError ? view.kustomizationsOf(keyOf(render)) : [];
+      for (const about of [render, ...affected.filter((it) => it.metadata.namespace === render.metadata.namespace)]) {
+        dispatch(render, () => createEvent(connection, about, occurrence));
+      }
       if (eventsUrl) dispatch(render, () => notify(eventsUrl, occurrence));
     },
     async flush() {

@@ -7,6 +7,8 @@ const RETRIED = {
   InvalidSpec: false,
   InvalidPolicy: false,
   AccessDenied: false,
+  DependencyCycle: false,
+  DependencyNotReady: true,
   SourceNotReady: true,
   FetchFailed: true,
   VerificationFailed: true,

@@ -22,7 +22,7 @@ export interface SourceArtifact extends Download {
   readonly origin: string;
 }
 
-function sourceArtifactOf(source: KubeObject): SourceArtifact | undefined {
+export function sourceArtifactOf(source: KubeObject): SourceArtifact | undefined {
   const artifact = objectAt(source, 'status', 'artifact');
   const [url, digest, revision] = ['url', 'digest', 'revision'].map((field) => stringAt(artifact, field));
   if (!url || !digest || !revision) return undefined;

@@ -3,12 +3,18 @@ import type { AppInput } from '../app/input.ts';
 import type { RunInput } from '../pipeline.ts';
 import type { ReportTally } from '../service/tally.ts';
 import type { FailureReason } from './failure.ts';
+import type { Observation } from './lookup.ts';
+import type { ControllerOptions } from './options.ts';
 
 /** What a worker process is sent. */
-export interface Job extends Pick<RunInput, 'state' | 'remotes' | 'deadline'> {
+export interface Job
+  extends Pick<RunInput, 'state' | 'remotes' | 'deadline'>,
+    Pick<ControllerOptions, 'allowCrossNamespaceRefs' | 'allowSecretVariables'> {
   readonly render: Render;
   /** What the controller adds to the Render's own word. */
-  readonly app: Pick<AppInput, 'cluster' | 'variables'>;
+  readonly app: Pick<AppInput, 'cluster' | 'variables' | 'destination' | 'syncOptions' | 'findings'>;
+  /** A Kustomization applies the artifact's sealed copy. */
+  readonly wantsSealed?: boolean;
   /** The folder of the source's files. */
   readonly root: string;
   /** Where the platform policy is. */
@@ -31,4 +37,4 @@ export interface Refused {
   readonly tally?: ReportTally;
 }
 
-export type JobResult = Rendered | Refused;
+export type JobResult = (Rendered | Refused) & { readonly observations: readonly Observation[] };

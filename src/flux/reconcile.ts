@@ -5,6 +5,7 @@ import { getObject } from '../state/resource.ts';
 import { artifactOf, describeArtifact, isServedFrom, lastGoodArtifact } from './artifact.ts';
 import { type AttemptContext, type AttemptResult, attempt } from './attempt.ts';
 import { type ReadyState, readyOf, renderConditions, shorten } from './conditions.ts';
+import type { Dependents } from './dependents.ts';
 import type { Recorder } from './events.ts';
 import { announce, claim, withdraw } from './external-artifact.ts';
 import type { Metrics } from './metrics.ts';
@@ -15,6 +16,8 @@ export interface ReconcileContext extends AttemptContext {
   readonly recorder: Recorder;
   readonly metrics: Metrics;
   readonly stop: AbortSignal;
+  readonly dependents: Dependents;
+  wake(key: string): void;
 }
 
 /** What the Render's status is to say. */
@@ -77,6 +80,7 @@ async function writeStatus(
 function isNews(render: KubeObject, { reason, message, artifact }: Published): boolean {
   const before = readyOf(render);
   if (before?.reason !== reason) return true;
+  if (reason === 'DependencyNotReady') return false;
   return reason === 'Succeeded' ? artifactOf(render)?.digest !== artifact?.digest : before.message !== message;
 }
 
@@ -100,7 +104,12 @@ export async function reconcile(context: ReconcileContext, key: string): Promise
   context.metrics.report(key, published.reason, false, outcome.tally);
   if (isNews(render, published)) context.recorder.record(render, published, outcome.source?.revision);
   const digest = stringAt(published.artifact, 'digest');
-  if (digest) await context.storage.prune(key, digest);
+  if (digest) {
+    context.wake(key);
+    await context.storage.prune(key, digest);
+  }
+  const isUnwatched = context.dependents.observe(key, outcome.observations ?? []);
   if (outcome.due === undefined || published.reason === 'PublishFailed') return 'retry';
-  return Math.max(outcome.due - Date.now(), 0);
+  // What no watch covered may have changed since it was read.
+  return isUnwatched ? 0 : Math.max(outcome.due - Date.now(), 0);
 }

@@ -9,11 +9,22 @@ const SOURCE_API = 'source.toolkit.fluxcd.io/v1';
 export const RENDERS: ApiResource = { apiVersion: 'presync.dev/v1', kind: 'Render', plural: 'renders' };
 export const EVENTS: ApiResource = { apiVersion: 'v1', kind: 'Event', plural: 'events' };
 export const ARTIFACTS: ApiResource = { apiVersion: SOURCE_API, kind: 'ExternalArtifact', plural: 'externalartifacts' };
+export const KUSTOMIZATIONS: ApiResource = {
+  apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+  kind: 'Kustomization',
+  plural: 'kustomizations',
+};
 
 export const SOURCES: Readonly<Record<SourceRef['kind'], ApiResource>> = {
   GitRepository: { apiVersion: SOURCE_API, kind: 'GitRepository', plural: 'gitrepositories' },
   OCIRepository: { apiVersion: SOURCE_API, kind: 'OCIRepository', plural: 'ocirepositories' },
   Bucket: { apiVersion: SOURCE_API, kind: 'Bucket', plural: 'buckets' },
+};
+
+/** What a HelmRelease can name besides those. */
+export const CHART_SOURCES: Readonly<Record<'HelmRepository' | 'HelmChart', ApiResource>> = {
+  HelmRepository: { apiVersion: SOURCE_API, kind: 'HelmRepository', plural: 'helmrepositories' },
+  HelmChart: { apiVersion: SOURCE_API, kind: 'HelmChart', plural: 'helmcharts' },
 };
 
 export const VARIABLES: Readonly<Record<VariablesRef['kind'], ApiResource>> = {

@@ -1,14 +1,16 @@
-import { type Json, valueAt } from '../kube/json.ts';
+import type { Json } from '../kube/json.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import type { Connection } from '../state/connection.ts';
 import type { ApiResource, ListOptions } from '../state/resource.ts';
 import { watchObjects } from '../state/watch.ts';
 import { artifactOf } from './artifact.ts';
 import { readyOf } from './conditions.ts';
-import { createDependents, type Dependents } from './dependents.ts';
+import type { Dependents } from './dependents.ts';
+import { hasCurrentArtifact } from './lookup.ts';
 import type { ControllerOptions } from './options.ts';
 import {
   ARTIFACTS,
+  CHART_SOURCES,
   CONTROLLER_NAME,
   keyOf,
   MANAGED_BY,
@@ -37,6 +39,8 @@ export interface Triggers {
 interface Trigger {
   readonly resource: ApiResource;
   readonly list?: ListOptions;
+  /** An older install grants no right to it, and must still become ready. */
+  readonly isOptional?: boolean;
   /** The part whose change matters. It leaves out the conditions that we write, or a failure would skip its back-off. */
   essence?(object: KubeObject): Json | undefined;
   /** Returns the Renders to look at. */
@@ -75,10 +79,15 @@ function triggersFor(options: TriggerOptions, dependents: Dependents): Trigger[]
   return [
     renders,
     artifacts,
-    ...Object.values(SOURCES).map(
+    ...Object.values({ ...SOURCES, ...CHART_SOURCES }).map(
       (resource): Trigger => ({
         resource,
-        essence: (source) => valueAt(source, 'status', 'artifact') ?? readyOf(source)?.message,
+        isOptional: resource.kind in CHART_SOURCES,
+        essence: (source) => [
+          source.metadata.generation ?? 0,
+          hasCurrentArtifact(source),
+          artifactOf(source) ?? readyOf(source)?.message ?? null,
+        ],
         changed: dependents.of,
       }),
     ),
@@ -119,14 +128,13 @@ function follow(trigger: Trigger, options: TriggerOptions, onListed: () => void)
   });
 }
 
-export function startTriggers(options: TriggerOptions): Triggers {
-  const dependents = createDependents();
+export function startTriggers(options: TriggerOptions, dependents: Dependents): Triggers {
   const unlisted = new Set<string>();
   const enqueueAll = (): void => {
     for (const key of dependents.all()) options.enqueue(key);
   };
   for (const trigger of triggersFor(options, dependents)) {
-    unlisted.add(trigger.resource.plural);
+    if (!trigger.isOptional) unlisted.add(trigger.resource.plural);
     void follow(trigger, options, () => {
       unlisted.delete(trigger.resource.plural);
       // Any change may have been missed. A Render whose inputs are the same costs a few reads.

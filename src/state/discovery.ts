@@ -1,4 +1,5 @@
-import { listAt, stringAt, valueAt } from '../kube/json.ts';
+import type { Destination } from '../kube/destination.ts';
+import { type Json, listAt, stringAt, valueAt } from '../kube/json.ts';
 import type { GroupKind } from '../kube/object.ts';
 import { ClusterError } from './cluster-error.ts';
 import type { Connection } from './connection.ts';
@@ -49,5 +50,27 @@ export async function discover(connection: Connection): Promise<FindResource> {
       if (found) return found;
     }
     return undefined;
+  };
+}
+
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
+
+function apiVersionsOf(group: Json): string[] {
+  return listAt(group, 'versions').flatMap((version) => {
+    const apiVersion = [stringAt(group, 'metadata', 'name'), stringAt(version, 'version')].filter(Boolean).join('/');
+    const kinds = listAt(version, 'resources').flatMap((it) => stringAt(it, 'responseKind', 'kind') || []);
+    return [apiVersion, ...kinds.map((kind) => `${apiVersion}/${kind}`)];
+  });
+}
+
+/** What Argo CD would say of this cluster. Needs Kubernetes 1.30, and no rights. */
+export async function readDestination(connection: Connection): Promise<Destination> {
+  const [version, ...lists] = await Promise.all([
+    connection.request({ path: '/version' }),
+    ...['/api', '/apis'].map((path) => connection.request({ path, accept: AGGREGATED })),
+  ]);
+  return {
+    kubeVersion: /\d+\.\d+\.\d+/.exec(stringAt(version, 'gitVersion') ?? '')?.[0],
+    apiVersions: [...new Set(lists.flatMap((list) => listAt(list, 'items').flatMap(apiVersionsOf)))].sort(),
   };
 }

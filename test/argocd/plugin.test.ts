@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { application, config, configMap, persona, platformConfig } from '../support/objects.ts';
+import { application, config, configMap, object, persona, platformConfig } from '../support/objects.ts';
 import { cli, projectRoot, repo } from '../support/repo.ts';
 
 const manifest = readFileSync(join(projectRoot, 'plugin.yaml'), 'utf8');
@@ -154,6 +154,40 @@ describe('the failure report', () => {
       status: 2,
       stderr: expect.stringContaining('has no policy'),
     });
+  });
+
+  test('its command carries the APIs that matter, and finds the same kinds missing', () => {
+    const gear = (version) => object(`example.com/${version}`, 'Gear', version);
+    const objects = [configMap('a'), gear('v1'), gear('v2'), object('example.com/v2', 'Cog', 'a')];
+    const policy = config({ rules: { 'output.unknown-kind': 'error' } });
+    const { generate, shell } = sidecar({ 'apps/orders/a.yaml': objects }, policy);
+    const unused = Array.from({ length: 500 }, (_, at) => `group-${at}.example.com/v1`);
+    const served = ['v1', 'v1/ConfigMap', 'v1/Pod', 'example.com/v2', 'example.com/v2/Axle', 'example.com/v2/Gear'];
+    const refused = generate({ KUBE_API_VERSIONS: [...served, ...unused].join() });
+    expect(commandOf(refused)).toContain(' example.com/v2,example.com/v2/Axle,example.com/v2/Gear,v1 ');
+    const missing = ({ stderr }) => stderr.match(/does not serve \w+ in \S+/g).sort();
+    expect(missing(refused)).toEqual([
+      'does not serve Cog in example.com/v2.',
+      'does not serve Gear in example.com/v1.',
+    ]);
+    expect(missing(shell(commandOf(refused)))).toEqual(missing(refused));
+  });
+
+  test('its command reads the definition if a parameter is misspelt', () => {
+    const misspelt = { name: 'varz', map: { a: 'b' } };
+    const source = {
+      repoURL: 'https://git.example.com/shop',
+      path: 'apps/orders',
+      plugin: { name: 'presync', parameters: [misspelt] },
+    };
+    const spec = { project: 'retail', source, destination: { name: 'in-cluster', namespace: 'shop' } };
+    const definition = object('argoproj.io/v1alpha1', 'Application', 'orders', {
+      metadata: { namespace: 'argocd' },
+      spec,
+    });
+    const { generate, shell } = sidecar({ 'apps/orders/a.yaml': configMap('a'), 'APPLICATION.yaml': definition });
+    const again = shell(commandOf(generate(parameters(misspelt))));
+    expect([again.status, again.stderr]).toEqual([1, expect.stringContaining('Rename it to vars')]);
   });
 });
 

@@ -65,14 +65,19 @@ test("the controller cannot read Secrets or edit Renders, and a namespace's edit
   expect(may('editor', 'patch', 'renders', '--subresource=status')).toBe(false);
 });
 
-test("the feature-gate patch fits Flux's own manifests", () => {
+test("the patches of kustomize-controller fit Flux's own manifests", () => {
   const target = { kind: 'Deployment', name: 'kustomize-controller' };
   const patched = flux.overlay(
-    { resources: ['gotk.yaml'], patches: [{ path: 'gate.yaml', target }] },
-    { 'gotk.yaml': run('flux', 'install', '--export'), 'gate.yaml': read('feature-gate.yaml') },
+    {
+      resources: ['gotk.yaml'],
+      patches: ['feature-gate', 'short-retries'].map((name) => ({ path: `flux/${name}.yaml`, target })),
+    },
+    { 'gotk.yaml': run('flux', 'install', '--export') },
   );
   const { spec } = patched.find(({ kind, metadata }) => kind === target.kind && metadata.name === target.name);
-  expect(spec.template.spec.containers[0].args).toContain('--feature-gates=ExternalArtifact=true');
+  expect(spec.template.spec.containers[0].args).toEqual(
+    expect.arrayContaining(['--feature-gates=ExternalArtifact=true', '--http-retry=1']),
+  );
 });
 
 test('the example shard shares no object and no pod with the first controller', () => {
@@ -87,6 +92,7 @@ test('the example shard shares no object and no pod with the first controller', 
 });
 
 test('the example works under the admission policy, which closes the ways around it', async () => {
+  await flux.putKustomization('older', { sourceRef: { kind: 'GitRepository', name: 'shop' } });
   flux.cluster.apply(read('admission-policy.yaml'));
   flux.cluster.kubectl(['label', 'namespace', 'shop', 'presync.dev/enforce=true']);
   const sync = find(parseStream(read('example/sync.yaml')), 'Kustomization');
@@ -94,6 +100,21 @@ test('the example works under the admission policy, which closes the ways around
   await eventually(() => refusal({ sourceRef: { kind: 'GitRepository', name: 'shop' } }).includes('must apply the'));
   expect(refusal({ sourceRef: { ...sync.spec.sourceRef, namespace: 'other' } })).toContain('must apply the');
   expect(refusal({ images: [{ name: 'a', newTag: '2' }] })).toContain('must not change objects');
+  expect(refusal({ serviceAccountName: undefined })).toContain('must name a serviceAccountName');
+  const sealed = (postBuild) => refusal({ path: './sealed', postBuild });
+  expect(refusal({ postBuild: { substitute: { a: 'b' } } })).toContain('with the path ./sealed');
+  expect(sealed({ substitute: { a: 'b' } })).toBe('');
+  expect(sealed({ substitute: { a: 'b\r\n' } })).toContain('line break');
+  const substituteFrom = [{ kind: 'ConfigMap', name: 'settings' }];
+  expect(sealed({ substituteFrom })).toContain('presync.dev/trust-variables');
+  flux.cluster.kubectl(['label', 'namespace', 'shop', 'presync.dev/trust-variables=true']);
+  await eventually(() => sealed({ substituteFrom }) === '');
+
+  const edit = (spec) => flux.patch('kustomizations', 'older', { spec });
+  await edit({ suspend: true, prune: false, deletionPolicy: 'Orphan' });
+  for (const spec of [{ suspend: false }, { suspend: null }, { prune: true }, { path: './other' }]) {
+    await expect(edit(spec)).rejects.toThrow('must apply the');
+  }
 
   for (const file of ['policy', 'sync', 'alert']) flux.cluster.apply(read(`example/${file}.yaml`));
   await flux.commit('shop', { 'apps/orders/orders.yaml': read('example/app/orders.yaml') });

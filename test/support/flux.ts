@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -14,7 +14,13 @@ import { eventually, freePort, startCluster } from './cluster.ts';
 export const PROJECT = join(import.meta.dirname, '..', '..');
 export const CLI = join(PROJECT, 'dist', 'plugin.cjs');
 
-const APIS = { renders: 'apis/presync.dev/v1', configmaps: 'api/v1', secrets: 'api/v1', events: 'api/v1' };
+const APIS = {
+  kustomizations: 'apis/kustomize.toolkit.fluxcd.io/v1',
+  renders: 'apis/presync.dev/v1',
+  configmaps: 'api/v1',
+  secrets: 'api/v1',
+  events: 'api/v1',
+};
 const MERGE = 'application/merge-patch+json';
 
 export const sha256 = (bytes) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
@@ -140,20 +146,29 @@ export async function startFlux({ policyFiles, controllers = [] }) {
         metadata,
         spec: { sourceRef: { kind: 'GitRepository', name }, ...spec },
       }),
+    putKustomization: (name, spec = {}) =>
+      put('kustomizations', name, {
+        kind: 'Kustomization',
+        spec: { interval: '10m', prune: true, sourceRef: { kind: 'ExternalArtifact', name }, ...spec },
+      }),
 
     /** Publishes files as a source's artifact. Returns that artifact, and the folder that holds the files. */
-    async commit(name, files, { kind = 'GitRepository', ...overrides } = {}) {
+    async commit(name, files, { kind = 'GitRepository', spec: more, ...overrides } = {}) {
       const root = writeFiles(mkdtempSync(join(folder, 'commit-')), files);
-      const tarball = create({ cwd: root, gzip: true, sync: true }, ['.']).read();
+      const tarball = create(
+        { cwd: root, gzip: true, sync: true },
+        kind === 'HelmChart' ? readdirSync(root) : ['.'],
+      ).read();
       const commit = createHash('sha1').update(JSON.stringify(files)).digest('hex');
       const path = `/${name}/${commit}.tar.gz`;
       peers.tarballs.set(path, tarball);
       const [plural, spec] = {
         GitRepository: ['gitrepositories', { url: 'https://git.example.com/shop' }],
         OCIRepository: ['ocirepositories', { url: 'oci://registry.example.com/shop' }],
+        HelmChart: ['helmcharts', {}],
         Bucket: ['buckets', { bucketName: 'shop', endpoint: 's3.example.com' }],
       }[kind];
-      await put(plural, name, { kind, spec: { interval: '1m', ...spec } });
+      await put(plural, name, { kind, spec: { interval: '1m', ...spec, ...more } });
       const stated = { digest: sha256(tarball), revision: `main@sha1:${commit}`, ...overrides };
       const artifact = { url: peers.url + path, path, lastUpdateTime: new Date().toISOString(), ...stated };
       await call('PATCH', `${pathOf(plural, name)}/status`, { status: { artifact } }, MERGE);
@@ -173,7 +188,7 @@ export async function startFlux({ policyFiles, controllers = [] }) {
       ),
 
     /** Fetches, verifies and builds an ExternalArtifact as kustomize-controller would, and returns the objects. */
-    async build(name) {
+    async build(name, { path = '.', ...spec } = {}) {
       const { artifact } = (await get('externalartifacts', name)).status;
       const tarball = Buffer.from(await (await fetch(artifact.url)).arrayBuffer());
       if (sha256(tarball) !== artifact.digest) throw new Error(`${artifact.url} does not match its digest`);
@@ -182,12 +197,12 @@ export async function startFlux({ policyFiles, controllers = [] }) {
           apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
           kind: 'Kustomization',
           metadata: { name: 'app', namespace: 'shop' },
-          spec: { interval: '1m', prune: true, sourceRef: { kind: 'ExternalArtifact', name: 'app' } },
+          spec: { interval: '1m', prune: true, sourceRef: { kind: 'ExternalArtifact', name: 'app' }, ...spec },
         }),
       });
       mkdirSync(join(work, 'files'));
       execFileSync('tar', ['-xzf', '-', '-C', join(work, 'files')], { input: tarball });
-      const paths = [`--path=${join(work, 'files')}`, `--kustomization-file=${join(work, 'sync.yaml')}`];
+      const paths = [`--path=${join(work, 'files', path)}`, `--kustomization-file=${join(work, 'sync.yaml')}`];
       const objects = parseStream(run('flux', 'build', 'kustomization', 'app', '-n', 'shop', '--dry-run', ...paths));
       for (const { metadata } of objects) {
         delete metadata.labels['kustomize.toolkit.fluxcd.io/name'];

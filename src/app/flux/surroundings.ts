@@ -15,12 +15,15 @@ export interface ChartRequest {
   /** A name in a HelmRepository, a path in a repository of files, or `.` where the source is itself the chart. */
   readonly chart: string;
   readonly version?: string;
+  readonly valuesFiles: readonly string[];
   readonly release: Manifest;
 }
 
 /** What a HelmRelease can draw on besides the apps of the run: the repository's other files, or the cluster. */
 export interface Surroundings {
   object(reference: FluxReference, release: Manifest): Promise<Manifest | undefined>;
+  /** If that object may exist but cannot be read, why: words that follow "which". */
+  withheld?(reference: FluxReference): string | undefined;
   /** Asked before any remote source is. */
   chart(request: ChartRequest): Promise<RemoteFiles | undefined>;
 }

@@ -22,12 +22,16 @@ interface Wanted extends Omit<HelmChartSpec, 'sourceRef'> {
 
 const DIGEST_IN_VERSION = 12;
 
-function notFound(reference: FluxReference): Obstacle {
+function notFound(reference: FluxReference, { surroundings }: Release): Obstacle {
+  const withheld = surroundings?.withheld?.(reference);
+  if (withheld)
+    return { cause: 'remote-chart', reason: `Its source is ${describeReference(reference)}, which ${withheld}.` };
   const reason = `Its source, ${describeReference(reference)}, was not found. Check it together with the app that has that source.`;
   return { cause: 'remote-chart', reason };
 }
 
-async function wantedBy({ spec, namespace, manifest, find }: Release): Promise<Wanted | Obstacle> {
+async function wantedBy(release: Release): Promise<Wanted | Obstacle> {
+  const { spec, namespace, manifest, find } = release;
   const placed = (reference: HelmChartSpec['sourceRef'], beside = namespace): FluxReference => ({
     ...reference,
     namespace: reference.namespace || beside,
@@ -41,7 +45,7 @@ async function wantedBy({ spec, namespace, manifest, find }: Release): Promise<W
   if (reference.kind !== 'HelmChart') return { chart: '.', valuesFiles: [], sourceRef: reference };
 
   const chart = await find(reference);
-  if (!chart) return notFound(reference);
+  if (!chart) return notFound(reference, release);
   const { data } = helmChartSpec().safeParse(withoutNulls(chart.value.spec ?? null));
   if (!data) return { cause: 'definition', reason: `${describeReference(reference)} is not a valid one.` };
   return { ...data, sourceRef: placed(data.sourceRef, reference.namespace), written: [chart, ['spec', 'version']] };
@@ -58,7 +62,7 @@ async function filesOf(request: ChartRequest, wanted: Wanted, release: Release):
   const { source, sourceRef, chart } = request;
   const near = await release.surroundings?.chart(request);
   if (near) return near;
-  if (!source) return notFound(sourceRef);
+  if (!source) return notFound(sourceRef, release);
   const remote = remoteOf(source, wanted);
   if (!remote) return { cause: 'remote-chart', reason: `Only Flux can read ${describeReference(sourceRef)}.` };
   const found = await release.context.remotes.get(remote);
@@ -72,7 +76,11 @@ export async function chartOf(release: Release): Promise<ReleaseChart | Obstacle
   if ('cause' in wanted) return wanted;
   const { sourceRef, chart: name, version, valuesFiles, ignoreMissingValuesFiles: optional } = wanted;
   const source = await release.find(sourceRef);
-  const chart = await filesOf({ sourceRef, source, chart: name, version, release: release.manifest }, wanted, release);
+  const chart = await filesOf(
+    { sourceRef, source, chart: name, version, valuesFiles, release: release.manifest },
+    wanted,
+    release,
+  );
   if ('cause' in chart) return chart;
 
   // In a repository of files they start at its root, and in a packaged chart at the chart's.

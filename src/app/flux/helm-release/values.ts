@@ -59,13 +59,14 @@ export class ReleaseValues {
   }
 
   async read(): Promise<Obstacle | undefined> {
-    const { spec, namespace, find } = this.#release;
+    const { spec, namespace, find, surroundings } = this.#release;
     for (const [at, entry] of spec.valuesFrom.entries()) {
       const reference = { ...entry, namespace };
       const holder = await find(reference);
+      const withheld = surroundings?.withheld?.(reference);
       if (holder && !isSopsEncrypted(holder.value)) this.#add(holder, entry, at);
-      else if (holder || !entry.optional) {
-        const state = holder ? 'is encrypted' : 'was not found';
+      else if (holder || withheld || !entry.optional) {
+        const state = holder ? 'is encrypted' : (withheld ?? 'was not found');
         return {
           cause: 'values',
           reason: `Some of its values are in ${describeReference(reference)}, which ${state}.`,
