@@ -53,5 +53,8 @@ export function describeApps({ apps }: FleetReport): string | undefined {
   const more = failed.length > MOST_NAMED ? [`${failed.length - MOST_NAMED} more`] : [];
   const which =
     failed.length > 0 ? `; ${failed.length} failed: ${listed([...failed.slice(0, MOST_NAMED), ...more])}` : '';
-  return `Checked ${counted(apps.length, 'app')}${which}.`;
+  const count = (wanted: AppStatus): number => apps.filter(({ status }) => status === wanted).length;
+  const seen = count('not-followed') > 0 ? `${apps.length - count('not-followed')} of ` : '';
+  const partly = count('partial') > 0 ? `, ${count('partial')} only in part` : '';
+  return `Checked ${seen}${counted(apps.length, 'app')}${partly}${which}.`;
 }

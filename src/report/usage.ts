@@ -1,3 +1,5 @@
+import { alignColumns } from './table.ts';
+
 /** One line of the table of usage against quotas. Amounts are Kubernetes quantities. */
 export interface UsageRow {
   /** The name of the object that sets the limit. */
@@ -44,13 +46,8 @@ function cellsOf(row: UsageRow): string[] {
 
 /** The table as lines of plain text. */
 export function formatUsage(rows: readonly UsageRow[]): string[] {
-  const table = [HEADINGS, ...rows.map(cellsOf)];
-  const widths = HEADINGS.map((_, column) =>
-    table.reduce((most, cells) => Math.max(most, cells[column]?.length ?? 0), 0),
+  return alignColumns(
+    [HEADINGS, ...rows.map(cellsOf)],
+    (column) => column >= TEXT_COLUMNS && column < HEADINGS.length - 1,
   );
-  const pad = (cell: string, column: number): string => {
-    const isAmount = column >= TEXT_COLUMNS && column < HEADINGS.length - 1;
-    return isAmount ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
-  };
-  return table.map((cells) => cells.map(pad).join('  ').trimEnd());
 }

@@ -7,7 +7,7 @@ import { repo } from '../support/repo.ts';
 
 const object = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name: 'orders' };
 const policy = { source: 'platform', digest: 'sha256:0' };
-const app = (name, ok) => ({ name, namespace: 'shop', paths: [`apps/${name}`], ok });
+const app = (name, ok) => ({ name, namespace: 'shop', paths: [`apps/${name}`], ok, status: 'checked' });
 
 function reportOf(findings, notChecked = []) {
   return {

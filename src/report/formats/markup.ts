@@ -48,6 +48,8 @@ export function comment(blocks: readonly string[]): string {
   });
   const left = blocks.length - kept.length;
   const note =
-    left > 0 ? [`${counted(left, 'more entry', 'more entries')} did not fit; \`--format text\` shows all.`] : [];
+    left > 0
+      ? [`${counted(left, 'more entry', 'more entries')} did not fit; \`--format text --show all\` shows all.`]
+      : [];
   return `${[...kept, ...note].join('\n\n')}\n`;
 }

@@ -1,10 +1,14 @@
+import { matchesGlob } from '../../kube/glob.ts';
 import { describeRef } from '../../kube/object.ts';
 import type { GradedFinding, NotChecked, Severity, SourceLocation } from '../finding.ts';
+import type { PersonaStatus } from '../persona-status.ts';
 import { compareLocations, formatLocation, type Report, summarise } from '../report.ts';
 import { formatUsage } from '../usage.ts';
 
 export interface TextOptions {
   readonly colour?: boolean;
+  /** A rule, a glob or `all`, of which nothing is folded. */
+  readonly show?: string;
 }
 
 type Style = Severity | 'bold' | 'dim' | 'good';
@@ -20,7 +24,11 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, ' ');
 }
 
-function painter({ colour }: TextOptions): Paint {
+export function isShown(rule: string, show: TextOptions['show']): boolean {
+  return show !== undefined && (show === 'all' || matchesGlob(show, rule));
+}
+
+export function painter({ colour }: TextOptions): Paint {
   return (style, text) => (colour ? `\u001b[${CODES[style]}m${text}\u001b[0m` : text);
 }
 
@@ -39,7 +47,7 @@ export function leniencyOf({ waiver, advisory, baseline }: GradedFinding): strin
   return `waived${by} until ${waiver.expires}${waiver.reason ? `: ${waiver.reason}` : ''}`;
 }
 
-function findingLines(finding: GradedFinding, paint: Paint): string[] {
+export function findingLines(finding: GradedFinding, paint: Paint): string[] {
   const { severity, source, related, object, app } = finding;
   const position = source?.line === undefined ? '' : `${[source.line, source.column].filter(Boolean).join(':')}  `;
   const subject = [app && `app ${app}`, object && describeRef(object)].filter(Boolean).join(', ');
@@ -52,7 +60,7 @@ function findingLines(finding: GradedFinding, paint: Paint): string[] {
     `${paint('good', 'Fix:')} ${printable(finding.remedy)}`,
   ];
   const heading = `  ${position}${paint(severity, severity)}  ${printable(finding.rule)}  ${paint('dim', printable(subject))}`;
-  return [heading.trimEnd(), ...body.map((line) => `      ${line}`), ''];
+  return [heading.trimEnd(), ...body.map((line) => `      ${line}`)];
 }
 
 /** Splits off what comes after the first few of each rule, as a count per rule. */
@@ -73,30 +81,36 @@ function thinOut<T extends { rule: string }>(items: readonly T[], thin: (item: T
 /** Findings grouped by file, each with the offending line and its remedy. */
 export function formatFindings(findings: readonly GradedFinding[], options: TextOptions = {}): string {
   const paint = painter(options);
-  const [shown, omitted] = thinOut(findings, ({ severity }) => severity === 'info');
+  const [shown, omitted] = thinOut(
+    findings,
+    ({ severity, rule }) => severity === 'info' && !isShown(rule, options.show),
+  );
   const lines: string[] = [];
   let file: string | undefined;
   for (const finding of shown.sort((a, b) => compareLocations(a.source, b.source))) {
     if (finding.source?.file !== file) lines.push(paint('bold', printable(finding.source?.file ?? '')));
     file = finding.source?.file;
-    lines.push(...findingLines(finding, paint));
+    lines.push(...findingLines(finding, paint), '');
   }
   return [...lines, ...omitted, ...(omitted.length > 0 ? [''] : [])].map((line) => `${line}\n`).join('');
 }
 
-function notCheckedLines(entries: readonly NotChecked[]): string[] {
-  const [shown, omitted] = thinOut(entries, () => true);
+function notCheckedLines(entries: readonly NotChecked[], { show }: TextOptions): string[] {
+  const [shown, omitted] = thinOut(entries, ({ rule }) => !isShown(rule, show));
   const lines = shown.map(
-    ({ rule, reason, object }) => `  ${rule}${object ? ` (${describeRef(object)})` : ''}: ${reason}`,
+    ({ rule, reason, object }) => `${rule}${object ? ` (${describeRef(object)})` : ''}: ${reason}`,
   );
-  return [...new Set(lines), ...omitted];
+  return [...new Set(lines), ...omitted.map((line) => line.trimStart())];
 }
 
-function personaLines({ personas }: Report): string[] {
-  const matched = personas.filter(({ phase }) => phase !== 'Pending');
-  return matched.map(({ namespace, name, phase, health }) => {
-    return `  ${namespace}/${name}: ${phase}${health === 'NotObserved' ? '' : `, health ${health}`}`;
-  });
+export function personaLine({ namespace, name, phase, health }: PersonaStatus): string {
+  return `${namespace}/${name}: ${phase}${health === 'NotObserved' ? '' : `, health ${health}`}`;
+}
+
+/** Nothing, if it has no lines. */
+export function section(title: string, lines: readonly string[], options: TextOptions): string {
+  const body = lines.map((line) => (line === '' ? '\n' : `  ${printable(line)}\n`)).join('');
+  return body && `${painter(options)('bold', title)}\n${body}\n`;
 }
 
 export function formatVerdict(report: Report, options: TextOptions = {}): string {
@@ -105,15 +119,12 @@ export function formatVerdict(report: Report, options: TextOptions = {}): string
 }
 
 export function formatText(report: Report, options: TextOptions = {}): string {
-  const paint = painter(options);
-  const section = (title: string, lines: readonly string[]): string =>
-    lines.length === 0 ? '' : `${paint('bold', title)}\n${lines.map(printable).join('\n')}\n\n`;
-  const usage = report.usage.length === 0 ? [] : formatUsage(report.usage).map((line) => `  ${line}`);
+  const matched = report.personas.filter(({ phase }) => phase !== 'Pending');
   return [
     formatFindings(report.findings, options),
-    section('Quota usage', usage),
-    section('Personas', personaLines(report)),
-    section('Not checked', notCheckedLines(report.notChecked)),
+    section('Quota usage', report.usage.length === 0 ? [] : formatUsage(report.usage), options),
+    section('Personas', matched.map(personaLine), options),
+    section('Not checked', notCheckedLines(report.notChecked, options), options),
     formatVerdict(report, options),
   ].join('');
 }
