@@ -8,7 +8,7 @@ sudo=()
 ((EUID == 0)) || sudo=(sudo)
 
 missing=()
-for program in prometheus chromium buildah debootstrap lua5.1 openssl; do
+for program in prometheus chromium buildah debootstrap docker-registry lua5.1 openssl; do
   command -v "$program" >/dev/null || missing+=("$program")
 done
 if ((${#missing[@]})); then
