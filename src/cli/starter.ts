@@ -16,7 +16,8 @@ spec:
     httpGet: {path: /ready, port: http}
 `;
 
-const CONFIG = `apiVersion: presync.dev/v1
+const CONFIG = `# Each line that switches a rule on names it. "plugin rules" also lists those that need no policy.
+apiVersion: presync.dev/v1
 kind: Config
 metadata:
   name: platform
@@ -30,26 +31,31 @@ const PERSONA = `# What every workload must meet. A persona with a workload's na
 apiVersion: dorgu.io/v1
 kind: ApplicationPersona
 metadata:
-  name: baseline
+  name: every-workload
 spec:
   name: "*"
   type: api
   scaling:
-    minReplicas: 2
-  resources:
-    limits: {cpu: "1", memory: 1Gi}
+    minReplicas: 2 # persona.replicas-below-min (error)
+  resources: # persona.no-requests (warning)
+    limits: # persona.no-limit (warning)
+      cpu: "1" # persona.cpu-limit (warning)
+      memory: 1Gi # persona.memory-limit (warning)
   policies:
-    security:
-      runAsNonRoot: true
+    security: # Leaving out one of these three does not switch it off; the opposite value does.
+      runAsNonRoot: true # persona.run-as-non-root (error)
+      allowPrivilegeEscalation: false # persona.privilege-escalation (error)
+      readOnlyRootFilesystem: true # persona.read-only-root (warning)
 `;
 
-const QUOTA = `apiVersion: presync.dev/v1
+const QUOTA = `# What each app may request, over all its pods.
+apiVersion: presync.dev/v1
 kind: Quota
 metadata:
   name: per-app
 spec:
-  scope: app
-  hard:
+  scope: app # quota.app (error); quota.peak and quota.rollout (warning) if an autoscaler or a rollout would not fit
+  hard: # quota.must-specify (error) for a container without these requests
     requests.cpu: "4"
     requests.memory: 8Gi
 `;
