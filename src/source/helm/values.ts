@@ -87,7 +87,9 @@ export class ValuesReader {
   async #find({ file, tree: other, optional, named }: ValuesFile): Promise<ChartPlace[]> {
     if (/^[a-z][\w+.-]*:\/\//i.test(file)) {
       const remote = await this.#context.remotes.get({ type: 'file', url: file });
-      return 'rule' in remote ? this.#report(remote, named) : [remote];
+      if ('rule' in remote) return this.#report(remote, named);
+      if (remote.unpinned) this.#report(remote.unpinned, named);
+      return [remote];
     }
     const tree = other ?? this.#chart.tree;
     const path = posix.join(other || file.startsWith('/') ? '.' : this.#chart.path, file.replace(/^\/+/, ''));
