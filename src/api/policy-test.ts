@@ -8,24 +8,20 @@ const policyTestSpec = once(() => {
   const pathOrObject = z.union([z.string(), anyObject()], 'must be a path or an object');
   return z
     .strictObject({
-      objects: z.array(anyObject()).min(1).optional().describe('The manifests or short sources to check.'),
-      paths: z.array(z.string()).min(1).optional().describe("Files and folders to check, from this file's folder."),
-      namespace: dnsLabel().default('default').describe('The destination.'),
-      app: z.string().optional().describe("The app's name, which waivers match. Default: the test's."),
-      project: z.string().optional().describe("The app's project, for policy that is narrowed to some."),
-      cluster: z.string().optional().describe("The app's cluster, for policy that is narrowed to some."),
-      now: time().optional().describe('When waivers are judged. Default: the clock.'),
-      state: z
-        .union([z.array(pathOrObject), pathOrObject], 'must be a path, an object or a list of them')
-        .optional()
-        .describe("What is in the cluster: objects, Snapshots, or paths from this file's folder."),
+      objects: z.array(anyObject()).min(1).optional(),
+      paths: z.array(z.string()).min(1).optional(),
+      namespace: dnsLabel().default('default'),
+      app: z.string().optional(),
+      project: z.string().optional(),
+      cluster: z.string().optional(),
+      now: time().optional(),
+      state: z.union([z.array(pathOrObject), pathOrObject], 'must be a path, an object or a list of them').optional(),
       expect: z.strictObject({
-        errors: rules.default([]).describe('Every rule that gives an error.'),
-        warnings: rules.optional().describe('Every rule that gives a warning. Unset, warnings do not matter.'),
+        errors: rules.default([]),
+        warnings: rules.optional(),
         objects: z
           .array(z.union([reference, anyObject()], 'must be Kind/name, Kind/namespace/name or a part of an object'))
-          .optional()
-          .describe('Every object of the output, as Kind/name, Kind/namespace/name or some of its fields.'),
+          .optional(),
       }),
     })
     .refine(({ objects, paths }) => objects ?? paths, 'must have objects or paths');

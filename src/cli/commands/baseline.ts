@@ -15,6 +15,10 @@ import {
 import { STDERR, STDOUT, write } from '../terminal.ts';
 import { describeUnseen } from '../unseen.ts';
 
+const CONFIG_MAP_BYTES = 2 ** 20;
+const TOO_LARGE =
+  'This is more than a ConfigMap holds. Give the hosts their policy in another volume, such as an image volume.\n';
+
 async function baseline(paths: string[], options: SelectionOptions): Promise<ExitCode> {
   const { report, apps } = await withFleet(paths, options, (fleet) =>
     judgeWithProgress(fleet, { ...runInputFrom(options), fingerprints: true }),
@@ -26,7 +30,9 @@ async function baseline(paths: string[], options: SelectionOptions): Promise<Exi
   }
 
   const { objects, accepted } = takeBaseline(apps);
-  write(STDOUT, toYamlStream(objects));
+  const text = toYamlStream(objects);
+  write(STDOUT, text);
+  if (Buffer.byteLength(text) > CONFIG_MAP_BYTES) write(STDERR, TOO_LARGE);
   write(STDERR, `The baseline accepts ${counted(accepted, 'error')} in ${counted(apps.length, 'app')}.\n`);
   return EXIT.passed;
 }

@@ -9,6 +9,7 @@ import { isList, isObject, type Json, listAt, objectAt, type Path, valueAt, with
 import { annotate, type Manual, type Schema } from './annotate.ts';
 import { APPLICATION_MANUAL, IDENTITY_MANUAL } from './descriptions/application.ts';
 import { KATALOG_MANUALS } from './descriptions/katalog.ts';
+import { POLICY_MANUALS } from './descriptions/policy.ts';
 
 /** Known only so that they stay out of the output. */
 const UNREAD_KINDS = ['Simulate', 'E2E'];
@@ -23,6 +24,7 @@ const MANUALS: Readonly<Record<string, Manual>> = {
   Application: APPLICATION_MANUAL,
   Identity: IDENTITY_MANUAL,
   ...KATALOG_MANUALS,
+  ...POLICY_MANUALS,
 };
 
 /** Draft 7 is what yaml-language-server reads. */
