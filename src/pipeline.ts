@@ -6,7 +6,7 @@ import type { RemoteSources } from './remote/index.ts';
 import { UsageError } from './report/errors.ts';
 import type { PolicyIdentity, Report } from './report/report.ts';
 import type { Judgement } from './rules/judge.ts';
-import type { Rule } from './rules/rule.ts';
+import type { Base, Rule } from './rules/rule.ts';
 import { Budget } from './source/budget.ts';
 import { mapConcurrently } from './source/concurrency.ts';
 import type { Manifest, Reading } from './source/document.ts';
@@ -34,6 +34,8 @@ export interface RunInput extends StateInput {
   readonly now?: number;
   /** The apps are all that the policy governs, so a waiver that matches nothing is unused. */
   readonly wholeFleet?: boolean;
+  /** What each app held before the change, against which its updates are judged too. */
+  readonly baseOf?: (app: ExpandedApp) => Base;
   /** Gives each finding its `fingerprint`. */
   readonly fingerprints?: boolean;
 }
@@ -122,7 +124,10 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
     return { app, context, reading };
   });
   const expanded: ExpandedApp[] = [];
-  for (const { app, context, reading } of read) expanded.push(await expand(reading, app, context, policies));
+  for (const { app, context, reading } of read) {
+    const result = await expand(reading, app, context, policies);
+    expanded.push(input.baseOf ? { ...result, base: input.baseOf(result) } : result);
+  }
   if (input.expectPolicy) requirePolicy(policies.identity, input.expectPolicy);
 
   const judgements: Judgement[] = [];

@@ -12,6 +12,7 @@ export const LIMIT_RANGE: GroupKind = { group: '', kind: 'LimitRange' };
 export const DEPLOYMENT: GroupKind = { group: 'apps', kind: 'Deployment' };
 export const AUTOSCALER: GroupKind = { group: 'autoscaling', kind: 'HorizontalPodAutoscaler' };
 export const DISRUPTION_BUDGET: GroupKind = { group: 'policy', kind: 'PodDisruptionBudget' };
+export const STORAGE_CLASS: GroupKind = { group: 'storage.k8s.io', kind: 'StorageClass' };
 export const CRD: GroupKind = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition' };
 
 /** Kubernetes' own cluster-scoped kinds, then common add-ons' whose name does not give it away. */

@@ -91,6 +91,11 @@ export function annotationOf(object: KubeObject, key: string): string | undefine
   return stringAt(object.metadata, 'annotations', key);
 }
 
+/** Only the API server gives a uid. An object without one, such as another render's, may be yet to come. */
+export function isStored(object: KubeObject): boolean {
+  return stringAt(object.metadata, 'uid') !== undefined;
+}
+
 /** SOPS signs the whole object, so any change to one makes it undecryptable. */
 export function isSopsEncrypted(object: JsonObject): boolean {
   return valueAt(object, 'sops', 'mac') !== undefined;

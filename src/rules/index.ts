@@ -9,6 +9,7 @@ import { referenceRules } from './reference/index.ts';
 import type { App, Rule, RuleFamily } from './rule.ts';
 import { scheduleRules } from './schedule/index.ts';
 import { schemaRules } from './schema/index.ts';
+import { updateRules } from './update/index.ts';
 import { wiringRules } from './wiring/index.ts';
 
 const FAMILIES: readonly RuleFamily[] = [
@@ -23,6 +24,7 @@ const FAMILIES: readonly RuleFamily[] = [
   scheduleRules,
   giantSwarmRules,
   customRules,
+  updateRules,
 ];
 
 export async function rulesFor(apps: readonly App[]): Promise<Rule[]> {

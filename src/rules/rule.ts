@@ -1,5 +1,6 @@
 import type { Host, SyncOptions } from '../host/host.ts';
 import type { Destination } from '../kube/destination.ts';
+import type { KubeObject } from '../kube/object.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { RuleId } from '../report/catalogue/index.ts';
 import type { Finding, NotChecked } from '../report/finding.ts';
@@ -20,6 +21,13 @@ export interface UnseenChart {
   readonly reason: string;
 }
 
+/** An app as of the revision that it is compared with. */
+export interface Base {
+  readonly objects: readonly KubeObject[];
+  /** Hides the secrets that it was built with. */
+  readonly mask: (text: string) => string;
+}
+
 /** One expanded app. */
 export interface App {
   readonly name: string;
@@ -32,6 +40,8 @@ export interface App {
   readonly host?: Host;
   /** Absent where the host hides them, or is not known. */
   readonly syncOptions?: SyncOptions;
+  /** Under `diff`. */
+  readonly base?: Base;
   readonly policy: Policy;
   readonly resources: readonly Resource[];
   readonly expected: readonly ExpectedObject[];

@@ -1,17 +1,8 @@
-import { stringAt } from '../kube/json.ts';
-import { compareIdentities, type KubeObject } from '../kube/object.ts';
+import { compareIdentities, isStored, type KubeObject } from '../kube/object.ts';
 import { WORKLOAD_KINDS } from '../kube/workload.ts';
 import { coveredBy, extentOf, isWorkloadKind, type Observation } from './extent.ts';
+import { hasContent } from './redact.ts';
 import type { ClusterFacts, Extent } from './world.ts';
-
-/** Only the API server gives a uid. An object without one, such as another render's, may be yet to come. */
-function wasInCluster(object: KubeObject): boolean {
-  return stringAt(object.metadata, 'uid') !== undefined;
-}
-
-function hasContent(object: KubeObject): boolean {
-  return Object.keys(object).some((key) => key !== 'apiVersion' && key !== 'kind' && key !== 'metadata');
-}
 
 /** Later sources are the fresher: what one of them listed and did not find has been deleted. */
 export function combine(sources: readonly Observation[]): ClusterFacts {
@@ -30,7 +21,7 @@ export function combine(sources: readonly Observation[]): ClusterFacts {
     // Lists arrive in any order, and a finding that names one of several objects must always name the same.
     for (const object of source.listed ? source.objects.toSorted(compareIdentities) : source.objects) {
       const extent = extentOf(object);
-      if (wasInCluster(object) && isSuperseded(extent)) continue;
+      if (isStored(object) && isSuperseded(extent)) continue;
       (!source.listed || isComplete(extent) ? objects : partial).push(object);
     }
   }

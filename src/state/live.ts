@@ -45,6 +45,8 @@ function wantedKinds(extents: readonly Extent[]): Wanted[] {
 export function lighten(object: KubeObject): KubeObject {
   // Even the metadata of a Secret can hold its values, in kubectl's last-applied annotation.
   if (holdsValues(object)) return redact(object);
+  // Whether a Job can be updated depends on who set each field of its template.
+  if (object.kind === 'Job' && !object.metadata.ownerReferences) return object;
   const { managedFields: _, ...metadata } = object.metadata;
   return { ...object, metadata };
 }
@@ -102,9 +104,12 @@ class LiveReader {
     if (definitions && resource) await this.#list(definitions, CRD, `metadata.name=${resource.plural}.${type.group}`);
   }
 
-  result(): LiveObservation {
+  result(extents: readonly Extent[]): LiveObservation {
+    const asked = new Set(wantedKinds(extents.filter((it) => !it.isOptional)).map(({ type }) => kindKey(type)));
     // To be denied everything is a mistake that must not look like a pass.
-    const needed = this.#denied.filter((extent) => !OFTEN_WITHHELD.includes(kindKey(extent))).map(describeExtent);
+    const needed = this.#denied
+      .filter((extent) => asked.has(kindKey(extent)) && !OFTEN_WITHHELD.includes(kindKey(extent)))
+      .map(describeExtent);
     if (!this.#wasAllowed && needed.length > 0) {
       const message = `${this.#connection.server} denied every list, such as ${needed.sort()[0]}; grant the verb "list"`;
       throw new ClusterError(message, FORBIDDEN);
@@ -126,5 +131,5 @@ export async function readLive(connection: Connection, extents: readonly Extent[
   };
   // After a failure, the other workers find nothing left to start.
   await Promise.all(Array.from({ length: KINDS_AT_ONCE }, work)).finally(() => queue.splice(0));
-  return reader.result();
+  return reader.result(extents);
 }

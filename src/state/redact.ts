@@ -23,7 +23,13 @@ const KEPT_FIELDS: ReadonlyMap<string, readonly string[]> = new Map([
   ['ResourceQuota', ['spec', 'status']],
   ['Service', ['spec']],
   ['HorizontalPodAutoscaler.autoscaling', ['spec', 'status']],
-  ['PriorityClass.scheduling.k8s.io', ['value', 'globalDefault']],
+  ['PriorityClass.scheduling.k8s.io', ['value', 'globalDefault', 'preemptionPolicy']],
+  ['StorageClass.storage.k8s.io', ['provisioner', 'reclaimPolicy', 'volumeBindingMode', 'allowVolumeExpansion']],
+  ['RoleBinding.rbac.authorization.k8s.io', ['roleRef']],
+  ['ClusterRoleBinding.rbac.authorization.k8s.io', ['roleRef']],
+  ['IngressClass.networking.k8s.io', ['spec']],
+  ['EndpointSlice.discovery.k8s.io', ['addressType']],
+  ['CSIDriver.storage.k8s.io', ['spec']],
   ['RuntimeClass.node.k8s.io', ['handler', 'overhead']],
   ['App.application.giantswarm.io', ['spec']],
   ['AppCatalogEntry.application.giantswarm.io', ['spec']],
@@ -129,6 +135,23 @@ function redactMetadata(object: KubeObject): ObjectMeta {
   return { ...pick(object.metadata, KEPT_METADATA), ...(annotations && { annotations }) };
 }
 
+const redacted = new WeakSet<KubeObject>();
+
+/** Notes that an object is as `redact` leaves it, so that no rule takes what it lacks for unset. */
+export function markRedacted(object: KubeObject): KubeObject {
+  redacted.add(object);
+  return object;
+}
+
+export function isRedacted(object: KubeObject): boolean {
+  return redacted.has(object);
+}
+
+/** False for an object that is known only by its metadata. */
+export function hasContent(object: KubeObject): boolean {
+  return Object.keys(object).some((key) => key !== 'apiVersion' && key !== 'kind' && key !== 'metadata');
+}
+
 /** What rules read of an object, and nothing that is unfit to commit. */
 export function redact(object: KubeObject): KubeObject {
   const { apiVersion, kind } = object;
@@ -139,5 +162,5 @@ export function redact(object: KubeObject): KubeObject {
     if (isKind(object, CRD)) return withoutDescriptions(value);
     return isWorkload ? redactSpec(value) : value;
   });
-  return { apiVersion, kind, metadata: redactMetadata(object), ...content };
+  return markRedacted({ apiVersion, kind, metadata: redactMetadata(object), ...content });
 }

@@ -10,6 +10,7 @@ import {
   SECRET,
   SERVICE,
   SERVICE_ACCOUNT,
+  STORAGE_CLASS,
 } from '../kube/kinds.ts';
 import type { GroupKind } from '../kube/object.ts';
 import { WORKLOAD_KINDS } from '../kube/workload.ts';
@@ -32,7 +33,7 @@ const CLUSTER_SCOPED: readonly GroupKind[] = [
   NAMESPACE,
   { group: 'node.k8s.io', kind: 'RuntimeClass' },
   { group: 'scheduling.k8s.io', kind: 'PriorityClass' },
-  { group: 'storage.k8s.io', kind: 'StorageClass' },
+  STORAGE_CLASS,
 ];
 
 /** What the built-in rules can ask about apps in these namespaces, or in all. */

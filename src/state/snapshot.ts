@@ -2,7 +2,7 @@ import { SNAPSHOT, type SnapshotSpec } from '../api/snapshot.ts';
 import { compareText } from '../kube/json.ts';
 import { compareIdentities, type KubeObject, kindKey } from '../kube/object.ts';
 import { type Observation, parseKindKey } from './extent.ts';
-import { redact } from './redact.ts';
+import { markRedacted, redact } from './redact.ts';
 
 /** The same cluster gives the same document: it is sorted, and holds no time. */
 export function toSnapshot(cluster: string, { objects, listed = [] }: Observation): KubeObject {
@@ -21,7 +21,7 @@ export function toSnapshot(cluster: string, { objects, listed = [] }: Observatio
 
 export function fromSnapshot({ listed, objects }: SnapshotSpec): Observation {
   return {
-    objects,
+    objects: objects.map(markRedacted),
     listed: listed.flatMap(({ namespace, kinds }) => kinds.map((key) => ({ ...parseKindKey(key), namespace }))),
   };
 }

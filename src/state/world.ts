@@ -15,6 +15,8 @@ export interface Listing {
 /** A kind in one namespace; without one, in all of them or at cluster scope. */
 export interface Extent extends GroupKind {
   readonly namespace?: string;
+  /** A role may well lack it, so to be denied it is no sign of a broken setup. */
+  readonly isOptional?: true;
 }
 
 /** What is known of one cluster apart from this render. */

@@ -26,7 +26,7 @@ describe('render and check', () => {
       See: .presync/policy.yaml:37:22
       Fix: Set spec.autoscaling.minReplicas to 3 or more.
 
-Failed: 1 error, 0 warnings, 2 rules not checked.
+Failed: 1 error, 0 warnings, 4 rules not checked.
 `,
     });
   });
@@ -39,7 +39,9 @@ Failed: 1 error, 0 warnings, 2 rules not checked.
       version: 1,
       ok: false,
       policy: { source: 'repo' },
-      notChecked: [{ rule: 'output.schema' }, { rule: 'output.unknown-kind' }],
+      notChecked: ['output.schema', 'output.unknown-kind', 'reference.missing', 'output.immutable'].map((rule) => ({
+        rule,
+      })),
       personas: [{ phase: 'Degraded', health: 'NotObserved' }],
     });
     expect(report.findings[0]).toMatchObject({

@@ -60,7 +60,10 @@ describe("Kubernetes' own cases", () => {
     expect(await charged(pod([], ['2m'], requests({ memory: '2Mi' })), ['cpu', 'memory'])).toEqual(['2m', '2Mi']);
   });
 
-  const two = [{ port: 80 }, { port: 81, nodePort: 30081 }];
+  const two = [
+    { name: 'a', port: 80 },
+    { name: 'b', port: 81, nodePort: 30081 },
+  ];
   test.each([
     [{ type: 'LoadBalancer' }, ['1', '1', '1']],
     [{ type: 'NodePort', ports: two }, ['1', '0', '2']],

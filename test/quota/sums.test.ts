@@ -194,7 +194,12 @@ describe('nothing counts twice', () => {
     const again = (options) => charged(workload('Job', 'migrate', options), ['pods'], [], done);
     expect(await again({})).toEqual(['0']);
     expect(await again({ metadata: { annotations: { 'argocd.argoproj.io/hook': 'PreSync' } } })).toEqual(['1']);
-    expect(await again({ container: requests({ cpu: '2' }) })).toEqual(['1']);
+    expect(
+      await again({
+        container: requests({ cpu: '2' }),
+        metadata: { annotations: { 'kustomize.toolkit.fluxcd.io/force': 'enabled' } },
+      }),
+    ).toEqual(['1']);
   });
 });
 

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { ARGO_CD } from '../../src/host/argocd.ts';
+import { FLUX } from '../../src/host/flux.ts';
 import { crdWith, map, widget } from '../support/crd.ts';
 import { config, configMap, deployment, object } from '../support/objects.ts';
 import { checkApp, repo } from '../support/repo.ts';
@@ -29,7 +31,7 @@ describe('output.schema', () => {
       env: null,
     };
     const report = await checkApp(deployment('web', { container, metadata: { creationTimestamp: null }, status: {} }));
-    expect(report).toMatchObject({ findings: [], notChecked: [] });
+    expect(report).toMatchObject({ findings: [], unchecked: [] });
   });
 
   it.each([
@@ -118,6 +120,23 @@ describe('output.schema', () => {
   });
 });
 
+describe('output.size', () => {
+  const sized = (text, metadata) => object('v1', 'ConfigMap', 'a', { metadata, data: { a: text } });
+  const large = 'x'.repeat(263_000);
+  const serverSide = { annotations: { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' } };
+
+  it.each([
+    ['a large object', sized(large), {}, ['output.size']],
+    ['one that grows when it is escaped', sized('<'.repeat(44_000)), {}, ['output.size']],
+    ['one that fits', sized(large.slice(2000)), {}, []],
+    ['server-side apply by annotation', sized(large, serverSide), {}, []],
+    ['server-side apply for the app', sized(large), { host: ARGO_CD, syncOptions: { serverSideApply: true } }, []],
+    ['Flux', sized(large), { host: FLUX }, []],
+  ])('%s', async (_, manifest, options, warnings) => {
+    expect((await checkApp(manifest, undefined, options)).warnings).toEqual(warnings);
+  });
+});
+
 describe('output.unknown-kind', () => {
   const against = (objects, apiVersions, policy) => checkApp(objects, policy, { destination: { apiVersions } });
   const served = ['v1', 'v1/ConfigMap', 'apiextensions.k8s.io/v1'];
@@ -128,6 +147,16 @@ describe('output.unknown-kind', () => {
     expect((await against(widget({}), served, sized)).warnings).toEqual(['output.unknown-kind']);
     expect((await against([sized, widget({})], served)).findings).toEqual([]);
     expect((await against(widget({}), ['example.com/v1', 'example.com/v1/Widget'])).findings).toEqual([]);
+  });
+
+  it('is an error for a version that the destination has removed', async () => {
+    const old = object('policy/v1beta1', 'PodDisruptionBudget', 'a');
+    const severities = async (destination) =>
+      (await checkApp(old, undefined, { destination })).findings.map((it) => it.severity);
+    expect(await severities({ kubeVersion: 'v1.25.0-gke.1' })).toEqual(['error']);
+    expect(await severities({ apiVersions: served })).toEqual(['error']);
+    expect(await severities({ kubeVersion: '1.24.9' })).toEqual([]);
+    expect(await severities({})).toEqual(['warning']);
   });
 
   it('knows removed versions and misspelt built-in kinds without a destination', async () => {

@@ -22,7 +22,7 @@ it.each([
 
 it('says once that a quota lacks state, however many keys it has', async () => {
   const { notChecked } = await checkApp([web, configMap('settings', metadata)], counts);
-  expect(notChecked.map(({ reason }) => reason)).toEqual([
+  expect(notChecked.filter(({ rule }) => rule.startsWith('quota.')).map(({ reason }) => reason)).toEqual([
     'ResourceQuota counts: what others use is unknown without --state or --live.',
   ]);
 });

@@ -33,7 +33,8 @@ function summarise({ report, apps }) {
     errors: rules('error'),
     warnings: rules('warning'),
     infos: rules('info'),
-    unchecked: [...new Set(report.notChecked.map((it) => it.rule))].sort(),
+    /** Without `output.immutable`, which nearly every app lacks the state for. `notChecked` has it. */
+    unchecked: [...new Set(report.notChecked.map((it) => it.rule))].filter((it) => it !== 'output.immutable').sort(),
     finding: (rule) => report.findings.find((it) => it.rule === rule),
     /** What was expanded, even if the verdict is a failure. */
     objects,

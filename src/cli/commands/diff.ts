@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { basesIn } from '../../fleet/diff/base.ts';
 import { compare } from '../../fleet/diff/compare.ts';
 import { DIFF_FORMATS, type DiffFormat } from '../../fleet/diff/formats.ts';
 import type { FleetEvaluation } from '../../fleet/judge.ts';
@@ -83,8 +84,8 @@ async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
     requirePaths(paths.filter((path) => !counterpartIn(files, root, path)));
     // A host fails on a defined app whose path is gone, and so does this.
     const fleet = all || apps || app !== undefined ? select(root) : withoutMissingPaths(select(root));
-    const head = await judgeWithProgress(fleet, run);
     const earlier = await judgeBase({ root, files, fleet: select(files, fleet) }, run, options);
+    const head = await judgeWithProgress(fleet, { ...run, baseOf: basesIn(earlier) });
     const compared = compare(earlier, head, base);
     const hasNewError = compared.findings.new.some(({ severity }) => severity === 'error');
     return options.failOn === 'new' ? { ...compared, ok: !hasNewError } : compared;

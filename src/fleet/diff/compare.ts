@@ -1,3 +1,5 @@
+import { describeRef } from '../../kube/object.ts';
+import { append } from '../../rules/collections.ts';
 import { variableMask } from '../../source/substitution/secrets.ts';
 import type { EmittedApp } from '../../stages/emit.ts';
 import type { FleetEvaluation } from '../judge.ts';
@@ -74,6 +76,14 @@ function blindnessOf({ unit, omitted, hasUnreadDefinitions }: View, other: View)
   return !unit && hasUnreadDefinitions ? 'may be defined in a file that cannot be read' : undefined;
 }
 
+function immutableFields(parts: readonly EmittedApp[]): Map<string, string[]> {
+  const fields = new Map<string, string[]>();
+  for (const { rule, object, field } of parts.flatMap(({ findings }) => findings)) {
+    if (rule === 'output.immutable' && object && field) append(fields, describeRef(object), field);
+  }
+  return fields;
+}
+
 function compareApp({ name, before, after }: Match): AppChange {
   const [now, then] = [blindnessOf(after, before), blindnessOf(before, after)];
   if (now || then)
@@ -83,7 +93,7 @@ function compareApp({ name, before, after }: Match): AppChange {
   const mask = variableMask([...was, ...is].map(({ app }) => app.input));
   const isSame = was.length === is.length && was.every(({ yaml }, index) => yaml === is[index]?.yaml);
   const [old = [], current = []] = [was, is].map((parts) => parts.flatMap((part) => part.objects));
-  const objects = isSame ? [] : compareObjects(old, current, { app: name, mask });
+  const objects = isSame ? [] : compareObjects(old, current, { app: name, mask, immutable: immutableFields(is) });
   if (!before.unit) return { name, change: 'added', objects };
   return { name, change: after.unit ? 'changed' : 'removed', objects };
 }

@@ -1,16 +1,18 @@
 import { structuredPatch } from 'diff';
 import { toYaml } from '../../emit/serialise.ts';
 import { jsonEquals } from '../../kube/json.ts';
-import { identityOf, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
+import { describeRef, identityOf, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
 import { maskSecret } from '../mask.ts';
 import type { ObjectChange } from './comparison.ts';
-import { changedImmutableFields, isExemptFromPruning, restarts } from './consequences.ts';
+import { isExemptFromPruning, restarts } from './consequences.ts';
 
 /** The search for the shortest diff is quadratic in its length. Past this, the whole object is replaced. */
 const MOST_EDITS = 2000;
 
 export interface Presentation {
   readonly app: string;
+  /** The fields that `output.immutable` found, by `describeRef`. */
+  readonly immutable: ReadonlyMap<string, string[]>;
   readonly mask: (text: string) => string;
 }
 
@@ -78,8 +80,7 @@ export function compareObjects(
     if (jsonEquals(before, after)) return [];
     const description = described(after, [before, after], presentation);
     if (!before) return [{ change: 'added', ...description }];
-    const fields = changedImmutableFields(before, after);
-    const immutable = fields.length > 0 ? fields : undefined;
+    const immutable = presentation.immutable.get(describeRef(refOf(after)));
     return [{ change: 'changed', restarts: restarts(before, after) || undefined, immutable, ...description }];
   });
   return [...pruned, ...others];

@@ -39,10 +39,13 @@ function jobDefaults(job: JsonObject): JsonObject {
 
 const FILE_MODE: Defaults = () => ({ defaultMode: 0o644 });
 const TCP: Defaults = () => ({ protocol: 'TCP' });
+const ISCSI: Defaults = () => ({ iscsiInterface: 'default' });
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 /** What the API server fills in, by the name of the struct, for the kinds that apps commonly hold. */
 export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
+  AzureDiskVolumeSource: () => ({ cachingMode: 'ReadWrite', fsType: 'ext4', kind: 'Shared', readOnly: false }),
+  CSIDriverSpec: () => ({ attachRequired: true, volumeLifecycleModes: ['Persistent'] }),
   ConfigMapVolumeSource: FILE_MODE,
   Container: (container) => ({
     imagePullPolicy: pullPolicyOf(container),
@@ -64,6 +67,8 @@ export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
   DownwardAPIVolumeSource: FILE_MODE,
   HTTPGetAction: () => ({ path: '/', scheme: 'HTTP' }),
   HorizontalPodAutoscalerSpec: () => ({ minReplicas: 1 }),
+  ISCSIPersistentVolumeSource: ISCSI,
+  ISCSIVolumeSource: ISCSI,
   Job: jobDefaults,
   JobTemplateSpec: () => ({ metadata: {} }),
   Namespace: (namespace) => ({
@@ -76,8 +81,14 @@ export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
   }),
   ObjectFieldSelector: () => ({ apiVersion: 'v1' }),
   PersistentVolumeClaimSpec: () => ({ volumeMode: 'Filesystem' }),
-  Pod: () => ({ spec: { enableServiceLinks: true, serviceAccountName: 'default' } }),
-  PodSpec: () => ({
+  PersistentVolumeSpec: () => ({ persistentVolumeReclaimPolicy: 'Retain', volumeMode: 'Filesystem' }),
+  Pod: (pod) => ({
+    spec: { enableServiceLinks: true, serviceAccountName: stringAt(pod, 'spec', 'serviceAccount') || 'default' },
+  }),
+  PodFailurePolicyOnPodConditionsPattern: () => ({ status: 'True' }),
+  PodSpec: ({ serviceAccount, serviceAccountName }) => ({
+    serviceAccount: serviceAccountName,
+    serviceAccountName: serviceAccount,
     dnsPolicy: 'ClusterFirst',
     restartPolicy: 'Always',
     schedulerName: 'default-scheduler',
@@ -85,13 +96,16 @@ export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
     terminationGracePeriodSeconds: 30,
   }),
   PodTemplateSpec: () => ({ metadata: {} }),
+  PriorityClass: () => ({ preemptionPolicy: 'PreemptLowerPriority', value: 0 }),
   Probe: () => ({ timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3 }),
   ProjectedVolumeSource: FILE_MODE,
   ReplicaSetSpec: () => ({ replicas: 1 }),
   ReplicationControllerSpec: () => ({ replicas: 1 }),
+  ResourceFieldSelector: () => ({ divisor: '0' }),
   RoleRef: () => ({ apiGroup: RBAC_GROUP }),
   Secret: () => ({ type: 'Opaque' }),
   SecretVolumeSource: FILE_MODE,
+  ServiceAccountTokenProjection: () => ({ expirationSeconds: 3600 }),
   ServicePort: ({ port }) => ({ protocol: 'TCP', targetPort: port }),
   ServiceSpec: serviceDefaults,
   StatefulSetSpec: () => ({
@@ -102,6 +116,7 @@ export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
     updateStrategy: {},
   }),
   StatefulSetUpdateStrategy: ({ type }) => (type ? {} : { type: 'RollingUpdate', rollingUpdate: { partition: 0 } }),
+  StorageClass: () => ({ reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' }),
   Subject: ({ kind }) => (kind === 'ServiceAccount' ? {} : { apiGroup: RBAC_GROUP }),
   Volume: (volume) => (Object.keys(volume).length === 1 ? { emptyDir: {} } : {}),
 };
@@ -109,6 +124,7 @@ export const SERVER_DEFAULTS: Readonly<Record<string, Defaults>> = {
 /** Go keeps no difference between these being `false` or `0` and being absent, so the server drops them. */
 export const DROPPED_WHEN_ZERO: ReadonlySet<string> = new Set([
   'Container.stdin',
+  'Container.stdinOnce',
   'Container.tty',
   'ContainerPort.hostPort',
   'DeploymentSpec.minReadySeconds',
@@ -116,9 +132,18 @@ export const DROPPED_WHEN_ZERO: ReadonlySet<string> = new Set([
   'PodSpec.hostIPC',
   'PodSpec.hostNetwork',
   'PodSpec.hostPID',
+  'Probe.failureThreshold',
   'Probe.initialDelaySeconds',
+  'Probe.periodSeconds',
+  'Probe.successThreshold',
+  'Probe.timeoutSeconds',
+  'ServiceSpec.healthCheckNodePort',
   'ServicePort.nodePort',
   'VolumeMount.readOnly',
+  ...['AWSElasticBlockStore', 'GCEPersistentDisk'].map((source) => `${source}VolumeSource.partition`),
+  ...'AWSElasticBlockStore AzureFile AzureFilePersistent CSIPersistent CephFS CephFSPersistent FC GCEPersistentDisk ISCSI ISCSIPersistent NFS PersistentVolumeClaim RBD RBDPersistent'
+    .split(' ')
+    .map((source) => `${source}VolumeSource.readOnly`),
 ]);
 
 /** Here empty text differs from none, so the server keeps it. */

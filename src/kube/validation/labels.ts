@@ -1,10 +1,15 @@
-import { valueAt } from '../json.ts';
+import { type Json, objectAt, stringAt, valueAt } from '../json.ts';
 import { matchesSelector } from '../selector.ts';
 import { type Check, each, oneOf, required, shown, struct } from './checks.ts';
 import type { Field } from './field.ts';
 import { invalidKey, isQualified, LABEL_VALUE, QUALIFIED_FORM, QUALIFIED_NAME } from './values.ts';
 
-const MOST_ANNOTATION_BYTES = 256 * 1024;
+export const MOST_ANNOTATION_BYTES = 256 * 1024;
+
+export function annotationBytes(annotations: Json | undefined): number {
+  const entries = Object.entries(objectAt(annotations) ?? {});
+  return entries.reduce((sum, [key, value]) => sum + key.length + Buffer.byteLength(stringAt(value) ?? ''), 0);
+}
 
 export const LABELS: Check = (labels) => {
   for (const label of labels.members) {
@@ -14,12 +19,10 @@ export const LABELS: Check = (labels) => {
 };
 
 export const ANNOTATIONS: Check = (annotations) => {
-  let bytes = 0;
   for (const annotation of annotations.members) {
-    const key = String(annotation.key);
-    bytes += key.length + Buffer.byteLength(annotation.text);
-    if (!isQualified(key.toLowerCase())) invalidKey(annotation, QUALIFIED_FORM);
+    if (!isQualified(String(annotation.key).toLowerCase())) invalidKey(annotation, QUALIFIED_FORM);
   }
+  const bytes = annotationBytes(annotations.value);
   if (bytes <= MOST_ANNOTATION_BYTES) return;
   const message = `holds ${bytes} bytes, but must hold at most ${MOST_ANNOTATION_BYTES}`;
   annotations.report({ type: 'invalid-value', message });

@@ -30,11 +30,28 @@ export const OUTPUT_RULES = [
     remedy: 'Correct the field.',
   },
   {
+    id: 'output.immutable',
+    severity: 'error',
+    circumstances: { 'hidden-options': 'warning', unsure: 'warning', replaced: 'info' },
+    needs: 'state',
+    reason:
+      'The API server would refuse to update the object that exists, or the one at the base of a diff. It only warns inside a host, which hides whether the sync is forced.',
+    remedy: 'Undo the change, rename the object, or tell the host to replace it.',
+  },
+  {
+    id: 'output.size',
+    severity: 'warning',
+    reason: 'Client-side apply keeps a copy of the object in an annotation, and the annotations may hold 256 KiB.',
+    remedy: 'Use server-side apply for it, or make it smaller.',
+  },
+  {
     id: 'output.unknown-kind',
     absentFrom: 'cluster',
     severity: 'warning',
+    circumstances: { removed: 'error' },
     needs: 'state',
-    reason: 'The destination does not serve this kind or version, and the app brings no CRD for it.',
+    reason:
+      'The destination does not serve this kind or version, and the app brings no CRD for it. A built-in version that the destination has removed is an error.',
     remedy: 'Correct apiVersion and kind, or install the CRD first.',
   },
   {

@@ -3,7 +3,7 @@ import { countKey } from '../../api/quota-keys.ts';
 import type { Injection, QuotaSettings } from '../../api/quota-settings.ts';
 import { matchesAnyGlob } from '../../kube/glob.ts';
 import { type JsonObject, mergeObjects, objectAt, stringAt, valueAt } from '../../kube/json.ts';
-import { CRD, NAMESPACE, pluralOf } from '../../kube/kinds.ts';
+import { CRD, NAMESPACE, pluralOf, STORAGE_CLASS } from '../../kube/kinds.ts';
 import { annotationOf, type GroupKind, groupKindOf, type KubeObject, kindKey, nameOf } from '../../kube/object.ts';
 import { kindDefinedBy } from '../../kube/schema/crd.ts';
 import { matchesSelector } from '../../kube/selector.ts';
@@ -15,7 +15,6 @@ import type { InjectedContainer } from './pod.ts';
 
 export const RUNTIME_CLASS: GroupKind = { group: 'node.k8s.io', kind: 'RuntimeClass' };
 export const PRIORITY_CLASS: GroupKind = { group: 'scheduling.k8s.io', kind: 'PriorityClass' };
-export const STORAGE_CLASS: GroupKind = { group: 'storage.k8s.io', kind: 'StorageClass' };
 
 /** What a manifest does not say about its own cost. Undefined is unknown. */
 export interface CostFacts {

@@ -10,6 +10,7 @@ import {
   RESOURCE_QUOTA,
   SECRET,
   SERVICE,
+  STORAGE_CLASS,
 } from '../../kube/kinds.ts';
 import { type GroupKind, isKind, type KubeObject } from '../../kube/object.ts';
 import { podOf, workloadKindOf } from '../../kube/workload.ts';
@@ -18,7 +19,7 @@ import type { App } from '../rule.ts';
 import { type Account, ClusterAccounts } from './accounts.ts';
 import { isPattern } from './allowances.ts';
 import { claimTemplatesOf } from './claims.ts';
-import { PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS } from './facts.ts';
+import { PRIORITY_CLASS, RUNTIME_CLASS } from './facts.ts';
 
 /** Asking for one workload kind is asking for all. */
 const FOR_PODS: readonly GroupKind[] = [DEPLOYMENT, AUTOSCALER, LIMIT_RANGE];

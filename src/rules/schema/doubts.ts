@@ -55,20 +55,31 @@ function doubtOfCluster(
   };
 }
 
+/** It lacks a required field, and its host would merge it with the object that exists. */
+export function isPartial(
+  object: KubeObject,
+  problems: readonly SchemaProblem[],
+  { host, syncOptions = {} }: Pick<App, 'host' | 'syncOptions'>,
+): boolean {
+  return (
+    problems.some(({ type }) => type === 'missing-field') &&
+    possibleHosts(host).some((it) => it.takesPartial(object, syncOptions))
+  );
+}
+
 /** Which of an object's problems the app's destination will, or may, refuse it for. */
 export function refusalsOf(object: KubeObject, { schema, problems }: CheckedObject, app: App, state: State): Refusal[] {
   if (problems.length === 0) return [];
   const { kubeVersion } = app.destination;
   const live = liveVersionOf(object, state);
-  const takesPartial = (options = {}): boolean =>
-    possibleHosts(app.host).some((host) => host.takesPartial(object, options));
-  const isPartial =
-    live.status !== 'absent' && takesPartial(app.syncOptions) && problems.some(({ type }) => type === 'missing-field');
+  const mayBePartial = live.status !== 'absent' && isPartial(object, problems, app);
   return problems.flatMap((problem): Refusal[] => {
-    if (compareReleases(kubeVersion, problem.since) < 0 || (isPartial && problem.type === 'conflict')) return [];
+    if (compareReleases(kubeVersion, problem.since) < 0 || (mayBePartial && problem.type === 'conflict')) return [];
     // An option of the whole app does not say that this object is meant to be partial.
-    if (isPartial && problem.type === 'missing-field')
-      return live.status === 'found' && takesPartial() ? [] : [{ problem, doubt: PARTIAL }];
+    if (mayBePartial && problem.type === 'missing-field')
+      return live.status === 'found' && isPartial(object, problems, { host: app.host })
+        ? []
+        : [{ problem, doubt: PARTIAL }];
     const ofRelease = schema === 'built-in' ? doubtOfRelease(problem, kubeVersion) : undefined;
     return [{ problem, doubt: ofRelease ?? doubtOfCluster(problem, object, live) }];
   });

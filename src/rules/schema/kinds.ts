@@ -1,5 +1,7 @@
 import { once } from '../../api/kind.ts';
+import { compareReleases } from '../../kube/destination.ts';
 import { groupKindOf, groupOf, type KubeObject } from '../../kube/object.ts';
+import { removedIn } from '../../kube/removed-versions.ts';
 import { preparedIndex, preparedKind } from '../../kube/schema/prepared.ts';
 import type { Finding } from '../../report/finding.ts';
 import { closestWord, listed } from '../../report/wording.ts';
@@ -59,12 +61,38 @@ function unserved(resource: Resource, served: Served, server: string): Finding {
   });
 }
 
+function builtInVersions(): Served {
+  return new Map(Object.entries(preparedIndex().kinds));
+}
+
+function removed(resource: Resource, release: string, isCertain: boolean): Finding {
+  const { apiVersion, kind } = resource.object;
+  const successor = [...builtInVersions()].findLast(
+    ([version, kinds]) => !/alpha|beta/.test(version) && kinds.includes(kind),
+  )?.[0];
+  return findingAt(resource, ['apiVersion'], {
+    rule: 'output.unknown-kind',
+    message: `${isCertain ? 'The destination' : `Kubernetes ${preparedIndex().kubernetes}`} does not serve ${kind} in ${apiVersion}, which ${release} removed.`,
+    remedy: successor
+      ? `Use ${successor}, and check that the fields suit it.`
+      : "Remove it, and set Pod Security's labels on the namespace instead.",
+    ...(isCertain && { circumstance: 'removed' }),
+  });
+}
+
+function removedByVersion(resource: Resource, release: string, kubeVersion: string | undefined): Finding[] {
+  const isGone = compareReleases(kubeVersion ?? preparedIndex().kubernetes, release) >= 0;
+  return isGone ? [removed(resource, release, kubeVersion !== undefined)] : [];
+}
+
 function* againstDestination(app: App, served: Served): Generator<Outcome> {
   for (const resource of app.resources) {
     const { object } = resource;
     const kinds = served.get(object.apiVersion);
     if (kinds && (kinds.length === 0 || kinds.includes(object.kind))) continue;
-    if (app.whole && !bringsCrdFor(app, object)) yield unserved(resource, served, 'The destination');
+    const release = removedIn(object);
+    if (release) yield removed(resource, release, true);
+    else if (app.whole && !bringsCrdFor(app, object)) yield unserved(resource, served, 'The destination');
   }
 }
 
@@ -72,10 +100,12 @@ function* againstBuiltIns(app: App, { state }: Facts): Generator<Outcome> {
   const unknown: KubeObject[] = [];
   for (const resource of app.resources) {
     const { object } = resource;
-    if (preparedKind(object.apiVersion, object.kind) || anyDefinitionOf(object, app, state)) continue;
-    const { kinds, kubernetes } = preparedIndex();
-    if (!isBuiltInGroup(groupOf(object.apiVersion))) unknown.push(object);
-    else yield unserved(resource, new Map(Object.entries(kinds)), `Kubernetes ${kubernetes}`);
+    const release = removedIn(object);
+    if (release) yield* removedByVersion(resource, release, app.destination.kubeVersion);
+    else if (preparedKind(object.apiVersion, object.kind) || anyDefinitionOf(object, app, state)) continue;
+    else if (isBuiltInGroup(groupOf(object.apiVersion)))
+      yield unserved(resource, builtInVersions(), `Kubernetes ${preparedIndex().kubernetes}`);
+    else unknown.push(object);
   }
   yield* uncheckedByNamespace(
     app,
