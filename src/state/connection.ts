@@ -3,11 +3,10 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubeConfig } from '@kubernetes/client-node';
 import { isObject, type Json, type JsonObject, stringAt } from '../kube/json.ts';
 import { systemCodeOf } from '../report/errors.ts';
 import { ClusterError, causeOf } from './cluster-error.ts';
-import { loadKubeConfig } from './kubeconfig.ts';
+import { type ClusterAccess, loadKubeConfig } from './kubeconfig.ts';
 
 export interface ApiRequest {
   /** Default `GET`. */
@@ -49,6 +48,7 @@ export interface ConnectOptions {
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 const MOST_ATTEMPTS = 4;
+const UNAUTHORIZED = 401;
 const TOO_MANY_REQUESTS = 429;
 
 function urlOf(server: string, { path, query = {} }: ApiRequest): URL {
@@ -60,7 +60,13 @@ function urlOf(server: string, { path, query = {} }: ApiRequest): URL {
   return url;
 }
 
-async function send(config: KubeConfig, url: URL, request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {
+async function send(
+  access: ClusterAccess,
+  url: URL,
+  request: ApiRequest,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const { config, identity } = access;
   const { method = 'GET', accept = 'application/json', contentType = 'application/json', body } = request;
   const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
   // Node gives a DELETE's body no length, so the server would take it for the start of the next request.
@@ -68,7 +74,10 @@ async function send(config: KubeConfig, url: URL, request: ApiRequest, signal: A
   const headers = { accept, 'user-agent': 'presync', ...described };
   const options: RequestOptions = { method, headers, signal };
   // For each request, because tokens rotate.
+  await identity?.applyTo(options);
+  const ofIdentity = { ...options.headers };
   await config.applyToHTTPSOptions(options);
+  Object.assign(options.headers ?? {}, ofIdentity);
   // The client makes a new agent each time, which costs a TLS handshake. Node's own keeps connections, by credentials.
   if (!config.getCurrentCluster()?.proxyUrl) options.agent = undefined;
   const call = (url.protocol === 'http:' ? httpRequest : httpsRequest)(url, options);
@@ -79,7 +88,7 @@ async function send(config: KubeConfig, url: URL, request: ApiRequest, signal: A
   } catch (error) {
     // The server closed a kept connection just as it was used again.
     const isStale = call.reusedSocket && systemCodeOf(error) === 'ECONNRESET';
-    if (isStale && method === 'GET') return send(config, url, request, signal);
+    if (isStale && method === 'GET') return send(access, url, request, signal);
     throw error;
   }
 }
@@ -104,15 +113,16 @@ async function refusal(url: URL, request: ApiRequest, response: IncomingMessage)
 }
 
 async function succeed(
-  config: KubeConfig,
+  access: ClusterAccess,
   url: URL,
   request: ApiRequest,
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
   for (let attempt = 1; ; attempt++) {
-    const response = await send(config, url, request, signal);
+    const response = await send(access, url, request, signal);
     const { statusCode = 0, headers } = response;
     if (statusCode >= 200 && statusCode < 300) return response;
+    if (statusCode === UNAUTHORIZED) access.identity?.forget();
     const error = await refusal(url, request, response);
     if (statusCode !== TOO_MANY_REQUESTS || attempt === MOST_ATTEMPTS) throw error;
     await sleep(1000 * (Number(headers['retry-after']) || 1), undefined, { signal });
@@ -138,14 +148,16 @@ async function withDeadline<T>(url: URL, ms: number, work: (expired: AbortSignal
 /** Reads the configuration; nothing is sent before the first request. */
 export async function connect(options: ConnectOptions): Promise<Connection> {
   const { env, timeoutMs = DEFAULT_TIMEOUT_MS, deadline = Infinity } = options;
-  const config = await loadKubeConfig(env);
+  const access = await loadKubeConfig(env);
+  const { config } = access;
+  await access.identity?.logIn();
   const server = config.getCurrentCluster()?.server ?? '';
 
   function call<T>(request: ApiRequest, read: (response: IncomingMessage) => Promise<T>): Promise<T> {
     const url = urlOf(server, request);
     return withDeadline(url, Math.max(0, Math.min(timeoutMs, deadline - Date.now())), async (expired) => {
       const signal = request.signal ? AbortSignal.any([request.signal, expired]) : expired;
-      return read(await succeed(config, url, request, signal));
+      return read(await succeed(access, url, request, signal));
     });
   }
 

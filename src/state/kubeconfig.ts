@@ -1,7 +1,15 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
+import { load } from 'js-yaml';
+import { type Json, listAt, objectAt, stringAt } from '../kube/json.ts';
 import { ClusterError, causeOf } from './cluster-error.ts';
+import { Identity } from './identity.ts';
+
+export interface ClusterAccess {
+  readonly config: KubeConfig;
+  readonly identity?: Identity;
+}
 
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
@@ -27,7 +35,8 @@ function loadFile(config: KubeConfig, file: string): KubeConfig {
 function mergeInto(config: KubeConfig, parts: readonly KubeConfig[]): void {
   config.loadFromOptions({
     clusters: parts.flatMap((part) => part.clusters),
-    users: parts.flatMap((part) => part.users),
+    // `Identity` runs the plugin.
+    users: parts.flatMap((part) => part.users).map((it) => ({ ...it, exec: undefined })),
     contexts: parts.flatMap((part) => part.contexts),
     currentContext: parts.find((part) => part.currentContext)?.currentContext ?? '',
   });
@@ -46,11 +55,21 @@ function checkCurrentContext(config: KubeConfig, files: readonly string[]): void
   if (!config.getCurrentUser()) config.addUser({ name: context.user });
 }
 
+function identityOf(config: KubeConfig, files: readonly string[]): Identity | undefined {
+  const [name, cluster] = [config.getCurrentUser()?.name, config.getCurrentCluster()];
+  for (const file of files) {
+    const users = listAt(load(readFileSync(file, 'utf8')) as Json, 'users');
+    const entry = users.find((it) => stringAt(it, 'name') === name);
+    if (entry && cluster) return new Identity(objectAt(entry, 'user') ?? {}, dirname(file), cluster);
+  }
+  return undefined;
+}
+
 /**
  * `KUBECONFIG`, else `~/.kube/config`, else the pod's service account. The client's `loadFromDefault` is not used,
  * because with none of these it would talk to whatever listens on localhost:8080.
  */
-export async function loadKubeConfig(env: NodeJS.ProcessEnv): Promise<KubeConfig> {
+export async function loadKubeConfig(env: NodeJS.ProcessEnv): Promise<ClusterAccess> {
   const files = kubeconfigFiles(env);
   if (files.length === 0 && !env.KUBERNETES_SERVICE_HOST) {
     throw new ClusterError('no cluster is configured: set KUBECONFIG, or write ~/.kube/config');
@@ -62,10 +81,17 @@ export async function loadKubeConfig(env: NodeJS.ProcessEnv): Promise<KubeConfig
   const config = new client.KubeConfig();
   if (files.length === 0) {
     config.loadFromCluster();
-    return config;
+    return { config };
   }
   const parts = files.map((file) => loadFile(new client.KubeConfig(), file));
   mergeInto(config, parts);
   checkCurrentContext(config, files);
-  return config;
+  const cluster = config.getCurrentCluster();
+  if (cluster?.server.startsWith('http:') && !cluster.skipTLSVerify) {
+    // As for `kubectl proxy`. The client wants the flag for plain HTTP, over which kubectl sends no credentials.
+    config.clusters = [{ ...cluster, skipTLSVerify: true }];
+    config.users = [];
+    return { config };
+  }
+  return { config, identity: identityOf(config, files) };
 }
