@@ -2,12 +2,10 @@ import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { onExit } from 'signal-exit';
 import { ToolError } from '../report/errors.ts';
+import { OF_ANOTHER_REPOSITORY } from '../source/git/repository.ts';
 import { findProgram } from '../source/program.ts';
 import { DOWNLOAD_LIMITS, tooLarge } from './download.ts';
 
-/** What a Git hook's environment says of the repository that it runs in. */
-const OF_ANOTHER_REPOSITORY =
-  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|.*OBJECT_DIRECTOR.*|TRACE.*)$/;
 const KEPT_STDERR = 4096;
 
 export interface GitCall {

@@ -1,22 +1,33 @@
+import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { type SimpleGit, simpleGit } from 'simple-git';
+import { onExit } from 'signal-exit';
 import { messageOf, ToolError, UsageError } from '../../report/errors.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { findProgram } from '../program.ts';
 
-/** Enough to find git and its configuration. A hook's `GIT_DIR` and `GIT_INDEX_FILE` must not get through. */
-const INHERITED = ['PATH', 'HOME', 'XDG_CONFIG_HOME', 'USERPROFILE', 'SystemRoot'];
+/** What ties git to one repository, as a hook's environment does. Its configuration must get through, and this not. */
+export const OF_ANOTHER_REPOSITORY =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|.*OBJECT_DIRECTOR.*|TRACE.*)$/;
 const SUBMODULE_ENTRY = /^160000 commit (\w+)\t(.*)$/s;
 
-function gitIn(folder: string, variables: Readonly<Record<string, string>> = {}): SimpleGit {
-  if (!findProgram('git')) throw new ToolError('git is not on PATH, and is needed to read revisions and remotes.');
-  const inherited = INHERITED.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
-  const own = { ...variables, GIT_LFS_SKIP_SMUDGE: '1' };
-  return simpleGit({ baseDir: folder, allowEnvironment: Object.keys(own) }).env({
-    ...Object.fromEntries(inherited),
-    ...own,
-  });
+/** Gives what git prints, or throws what it complains of. */
+type Git = (...args: string[]) => Promise<string>;
+
+function gitIn(folder: string, variables: Readonly<Record<string, string>> = {}): Git {
+  const program = findProgram('git');
+  if (!program) throw new ToolError('git is not on PATH, and is needed to read revisions and remotes.');
+  const inherited = Object.entries(process.env).filter(([name]) => !OF_ANOTHER_REPOSITORY.test(name));
+  const env = { ...Object.fromEntries(inherited), ...variables, GIT_LFS_SKIP_SMUDGE: '1', LC_ALL: 'C' };
+  return (...args) =>
+    new Promise((resolve, reject) => {
+      const child = execFile(program, args, { cwd: folder, env, maxBuffer: Infinity }, (error, stdout, stderr) => {
+        forget();
+        if (error) reject(new Error(stderr || error.message));
+        else resolve(stdout.replace(/\n$/, ''));
+      });
+      const forget = onExit(() => void child.kill('SIGKILL'));
+    });
 }
 
 function complaintOf(error: unknown): string {
@@ -27,7 +38,7 @@ function complaintOf(error: unknown): string {
 export async function remoteUrls(folder: string): Promise<string[]> {
   const git = gitIn(folder);
   try {
-    return (await git.getRemotes(true)).flatMap(({ refs }) => [refs.fetch, refs.push]).filter(Boolean);
+    return (await git('remote', '-v')).split('\n').flatMap((line) => /\t(.+) \((?:fetch|push)\)/.exec(line)?.[1] ?? []);
   } catch (error) {
     const complaint = complaintOf(error);
     if (complaint.startsWith('not a git repository')) return [];
@@ -39,7 +50,7 @@ export async function remoteUrls(folder: string): Promise<string[]> {
 async function workTreeOf(folder: string): Promise<string> {
   const git = gitIn(folder);
   try {
-    return resolve(await git.revparse(['--show-toplevel']));
+    return resolve(await git('rev-parse', '--show-toplevel'));
   } catch (error) {
     throw new UsageError(`No revision can be read in ${folder}: ${complaintOf(error)}.`);
   }
@@ -47,9 +58,7 @@ async function workTreeOf(folder: string): Promise<string> {
 
 async function commitOf(workTree: string, revision: string): Promise<string | undefined> {
   if (revision === '' || revision.startsWith('-')) return undefined;
-  const commit = await gitIn(workTree)
-    .revparse(['--verify', `${revision}^{commit}`])
-    .catch(() => '');
+  const commit = await gitIn(workTree)('rev-parse', '--verify', `${revision}^{commit}`).catch(() => '');
   return /^[\da-f]+$/.test(commit) ? commit : undefined;
 }
 
@@ -66,10 +75,10 @@ async function extractSubmodule(workTree: string, commit: string, target: string
 async function extract(workTree: string, commit: string, target: string, index: string): Promise<void> {
   const git = gitIn(workTree, { GIT_INDEX_FILE: index });
   mkdirSync(target, { recursive: true });
-  await git.raw(['read-tree', '--no-sparse-checkout', commit]);
-  await git.raw(['checkout-index', '--all', `--prefix=${target}/`]);
+  await git('read-tree', '--no-sparse-checkout', commit);
+  await git('checkout-index', '--all', `--prefix=${target}/`);
   rmSync(index, { force: true });
-  for (const entry of (await git.raw(['ls-tree', '-r', '-d', '-z', commit])).split('\0')) {
+  for (const entry of (await git('ls-tree', '-r', '-d', '-z', commit)).split('\0')) {
     const [, pinned, path] = SUBMODULE_ENTRY.exec(entry) ?? [];
     if (pinned && path) await extractSubmodule(join(workTree, path), pinned, join(target, path), index);
   }
