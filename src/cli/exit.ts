@@ -1,5 +1,5 @@
 import { messageOf, PolicyError, ToolError, UsageError } from '../report/errors.ts';
-import { formatFindings } from '../report/formats/text.ts';
+import { formatFindings, printable } from '../report/formats/text.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import { STDERR, wantsColour, write } from './terminal.ts';
 
@@ -24,7 +24,7 @@ export function describeError(error: unknown): string {
 export function reportError(error: unknown): ExitCode {
   if (error instanceof PolicyError)
     write(STDERR, formatFindings(gradeByDefault(error.findings), { colour: wantsColour(STDERR) }));
-  write(STDERR, `plugin: ${describeError(error)}\n`);
+  write(STDERR, `plugin: ${describeError(error).split('\n').map(printable).join('\n')}\n`);
   return exitCodeOfError(error);
 }
 

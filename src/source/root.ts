@@ -18,15 +18,16 @@ function nearest(start: string, matches: (folder: string) => boolean): string | 
   }
 }
 
+/** The top of the Git work tree that holds a folder. */
+export function repositoryOf(folder: string): string | undefined {
+  return nearest(folder, (it) => existsSync(join(it, '.git')));
+}
+
 function guessRoot(paths: readonly string[]): string {
   const holdsAll = (folder: string): boolean =>
     isFolder(folder) && paths.every((it) => !leavesRoot(treePath(folder, it)));
   const common = nearest(paths[0] ?? process.cwd(), holdsAll) ?? process.cwd();
-  return (
-    nearest(common, (folder) => existsSync(join(folder, '.git'))) ??
-    nearest(common, (folder) => isFolder(join(folder, REPO_POLICY_FOLDER))) ??
-    common
-  );
+  return repositoryOf(common) ?? nearest(common, (folder) => isFolder(join(folder, REPO_POLICY_FOLDER))) ?? common;
 }
 
 /** Resolves links above the root and leaves those below it, which reading then judges. */

@@ -115,3 +115,29 @@ test("users' text is no link in SARIF, and a file's name is a URI", () => {
     expect(locations[0].physicalLocation.artifactLocation.uri).toMatch(/^[\w%/.*'()!~-]+$/);
   });
 });
+
+test.each(['text', 'markdown'])("users' text is no command to a CI system in %s", (format) => {
+  for (const text of ['::warning::x', '  ::error::x', 'a ##[error]x', '##vso[task.complete]', "##teamcity[a b='c']"]) {
+    const report = reportOf([finding('input.invalid', 'error', { message: text, source: { file: text } })]);
+    expect(REPORT_FORMATS[format](report, {})).not.toMatch(/^\s*::|##\w*\[/m);
+  }
+});
+
+test('SARIF places every result, and has none for what is accepted', () => {
+  const findings = [
+    finding('policy.unchecked', 'error', { app: 'cart' }),
+    finding('custom.a', 'info', { baseline: true }),
+  ];
+  const [{ results, invocations }] = JSON.parse(REPORT_FORMATS.sarif(reportOf(findings), {})).runs;
+  expect(results).toMatchObject([{ locations: [{ physicalLocation: { artifactLocation: { uri: 'apps/cart' } } }] }]);
+  expect(invocations[0].toolExecutionNotifications).toMatchObject([{ associatedRule: { id: 'custom.a' } }]);
+});
+
+test("under --root, GitHub's paths start at the top of the repository", () => {
+  const { plugin, git } = repo({ 'deploy/app/a.yaml': 'a: [' });
+  git('init');
+  const check = (format) => plugin(['check', 'app', '--root', '.', '--format', format], { cwd: 'deploy' }).stdout;
+  expect(check('github')).toContain('file=deploy/app/a.yaml,');
+  expect(check('sarif')).toContain('"uri": "deploy/app/a.yaml"');
+  expect(check('json')).toContain('"file": "app/a.yaml"');
+});

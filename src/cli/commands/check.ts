@@ -5,6 +5,7 @@ import { REPORT_FORMATS, type ReportFormat } from '../../report/formats/index.ts
 import { isShown } from '../../report/formats/text.ts';
 import { action, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';
+import { withRepositoryPaths } from '../repository-paths.ts';
 import { runInputFrom } from '../run-input.ts';
 import {
   judgeWithProgress,
@@ -27,7 +28,9 @@ function rulePattern(text: string): string {
 
 async function check(paths: string[], options: CheckOptions): Promise<ExitCode> {
   const { report } = await withFleet(paths, options, (fleet) => judgeWithProgress(fleet, runInputFrom(options)));
-  write(STDOUT, REPORT_FORMATS[options.format](report, { colour: wantsColour(STDOUT), show: options.show }));
+  const isForGithub = options.format === 'sarif' || options.format === 'github';
+  const shown = isForGithub && options.root !== undefined ? withRepositoryPaths(report, options.root) : report;
+  write(STDOUT, REPORT_FORMATS[options.format](shown, { colour: wantsColour(STDOUT), show: options.show }));
   return exitCodeOf(report);
 }
 

@@ -1,7 +1,7 @@
 import type { GradedFinding } from '../finding.ts';
 import type { Report } from '../report.ts';
 import { describeNotChecked, sentencesOf } from './sentences.ts';
-import { formatVerdict, printable } from './text.ts';
+import { formatVerdict, withoutControls } from './text.ts';
 
 const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
 
@@ -11,7 +11,7 @@ function command(
   text: string,
 ): string {
   const pairs = Object.entries(properties).flatMap(([key, value]) =>
-    value === undefined ? [] : [`${key}=${printable(String(value)).replace(/[%:,]/g, encodeURIComponent)}`],
+    value === undefined ? [] : [`${key}=${withoutControls(String(value)).replace(/[%:,]/g, encodeURIComponent)}`],
   );
   return `::${name} ${pairs.join(',')}::${text.replace(/[%\n]/g, encodeURIComponent)}\n`;
 }

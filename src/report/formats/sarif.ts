@@ -5,7 +5,7 @@ import type { JsonObject } from '../../kube/json.ts';
 import { describeRef } from '../../kube/object.ts';
 import { ruleRecord } from '../catalogue/index.ts';
 import type { GradedFinding, NotChecked, SourceLocation } from '../finding.ts';
-import type { Report } from '../report.ts';
+import type { FleetReport } from '../fleet-report.ts';
 import { describeNotChecked, sentencesOf } from './sentences.ts';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note', ignore: 'none' } as const;
@@ -23,7 +23,7 @@ function locationOf({ file, line, column }: SourceLocation): JsonObject {
       .map(encodeURIComponent)
       .join('/');
   const artifactLocation = { uri: isAbsolute(file) ? pathToFileURL(file).href : encoded() };
-  const region = line === undefined ? undefined : { startLine: line, startColumn: column };
+  const region = { startLine: line ?? 1, startColumn: column };
   return { physicalLocation: { artifactLocation, region } };
 }
 
@@ -44,19 +44,16 @@ function fingerprintOf({ rule, app, object, field, source, message }: GradedFind
   return createHash('sha256').update(JSON.stringify(identity)).digest('hex');
 }
 
-function resultOf(finding: GradedFinding, ruleIndex: number | undefined): JsonObject {
-  const { rule, severity, source, related, waiver, app, object, field } = finding;
+function resultOf(finding: GradedFinding, ruleIndex: number | undefined, place: SourceLocation): JsonObject {
+  const { rule, severity, related, app, object, field } = finding;
   return {
     ruleId: rule,
     ruleIndex,
     level: LEVELS[severity],
     message: messageOf(sentencesOf(finding).join('\n')),
-    locations: source ? [locationOf(source)] : [],
+    locations: [locationOf(place)],
     relatedLocations: related && [locationOf(related)],
     partialFingerprints: { 'presync/v1': fingerprintOf(finding) },
-    suppressions: (waiver ?? finding.baseline) && [
-      { kind: 'external', status: 'accepted', justification: waiver?.reason },
-    ],
     properties: { app, object: object && { ...object }, field },
   };
 }
@@ -66,15 +63,28 @@ function notificationOf(entry: NotChecked): JsonObject {
   return { level: 'note', message, associatedRule: { id: entry.rule } };
 }
 
+/** GitHub ignores `suppressions`, and would open an alert for it as a result. */
+function acceptedNotification(finding: GradedFinding): JsonObject {
+  const { rule, source } = finding;
+  const message = messageOf(sentencesOf(finding).join('\n'));
+  return { level: 'note', message, associatedRule: { id: rule }, locations: source && [locationOf(source)] };
+}
+
 /** SARIF 2.1.0, for code scanning. */
-export function formatSarif({ findings, notChecked, tool, policy }: Report): string {
+export function formatSarif({ findings, notChecked, tool, policy, apps }: FleetReport): string {
+  const isAccepted = ({ waiver, baseline }: GradedFinding): boolean => Boolean(waiver ?? baseline);
+  const notifications = [...notChecked.map(notificationOf), ...findings.filter(isAccepted).map(acceptedNotification)];
+  const folders = new Map(apps.map(({ name, paths }) => [name, paths.find((path) => path !== '-')]));
+  // GitHub refuses the whole file if one result has no location.
+  const placeOf = ({ source, related, app = apps[0]?.name ?? '' }: GradedFinding): SourceLocation =>
+    source ?? related ?? { file: folders.get(app) ?? '.' };
   const rules = [...new Set([...findings, ...notChecked].map(({ rule }) => rule))].sort();
   const indexes = new Map(rules.map((rule, index) => [rule, index]));
   const run = {
     tool: { driver: { name: 'presync', version: tool, rules: rules.map(descriptorOf) } },
-    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notChecked.map(notificationOf) }],
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
     columnKind: 'utf16CodeUnits',
-    results: findings.map((finding) => resultOf(finding, indexes.get(finding.rule))),
+    results: findings.filter((it) => !isAccepted(it)).map((it) => resultOf(it, indexes.get(it.rule), placeOf(it))),
     properties: { policy },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };

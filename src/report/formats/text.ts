@@ -19,9 +19,16 @@ const EXCERPT_WIDTH = 120;
 /** Infos and unchecked objects of one rule beyond this many are only counted. */
 const MOST_ALIKE = 5;
 
-/** Text from a repository must not be able to move the cursor or start a line of its own. */
-export function printable(text: string): string {
+export function withoutControls(text: string): string {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, ' ');
+}
+
+/**
+ * Text from a repository must not be able to move the cursor, start a line of its own, or command the CI system that
+ * reads the log: GitHub obeys `::` at the start of a line and `##[` anywhere, and Azure and TeamCity `##word[`.
+ */
+export function printable(text: string): string {
+  return withoutControls(text).replace(/^(\s*)(?=::)|(##[a-z]{0,8})(?=\[)/gi, '$1$2\\');
 }
 
 export function isShown(rule: string, show: TextOptions['show']): boolean {
