@@ -31,6 +31,8 @@ export interface AppInput extends ToolOptions {
   readonly syncOptions?: SyncOptions;
   readonly variables?: Variables;
   readonly allowEmpty?: boolean;
+  /** The output goes into a folder with a kustomization. */
+  readonly toFolder?: true;
   readonly surroundings?: Surroundings;
   /** What is wrong with the app's own definition, such as its parameters. */
   readonly findings?: readonly Finding[];

@@ -7,7 +7,11 @@ export function withoutOutDir(app: AppInput, outDir: string | undefined, workTre
   if (outDir === '') throw new UsageError('--out-dir needs the name of a folder.');
   if (outDir === undefined) return app;
   const isOtherCheckout = app.tree.display('.') !== '.';
-  return { ...app, exclude: placeInRoot([outDir], isOtherCheckout ? app.tree.directory : workTree).paths };
+  return {
+    ...app,
+    toFolder: true,
+    exclude: placeInRoot([outDir], isOtherCheckout ? app.tree.directory : workTree).paths,
+  };
 }
 
 export async function writeOutDir(outDir: string, yaml: string): Promise<void> {

@@ -9,6 +9,7 @@ export const LIMITS = {
   outputBytes: 96 * MEBIBYTE,
   objects: 200_000,
   nesting: 100,
+  folderDepth: 100,
 } as const;
 
 const METERS = {

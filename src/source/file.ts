@@ -13,6 +13,10 @@ export function unreadableFinding(file: string, entry: Entry): Finding {
     const remedy = 'Move what it names into the repository. Locally, pass --root if the root was guessed wrongly.';
     return { rule: 'input.outside-root', message: `${file} leads outside the root.`, remedy, source: { file } };
   }
+  if (entry.type === 'unreadable' && entry.isLimit) {
+    const remedy = 'Move it up, or name its folder in .presyncignore.';
+    return { rule: 'input.limit', message: `This cannot be read: ${entry.reason}.`, remedy, source: { file } };
+  }
   const reasons = {
     missing: 'it does not exist, or is a link to nothing',
     folder: 'it is a folder',

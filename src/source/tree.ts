@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { isAbsolute, join, posix, relative, sep } from 'node:path';
 import { messageOf, systemCodeOf } from '../report/errors.ts';
+import { LIMITS } from './budget.ts';
 
 export type Entry =
   /** `real` is the path after links, which is the same however the entry was reached. */
   | { readonly type: 'file'; readonly real: string; readonly size: number }
   | { readonly type: 'folder'; readonly real: string }
   | { readonly type: 'missing' | 'outside' }
-  | { readonly type: 'unreadable'; readonly reason: string };
+  | { readonly type: 'unreadable'; readonly reason: string; readonly isLimit?: true };
 
 /** Files under one root. Paths are relative to it, with `/`, and the root itself is `.`. */
 export interface FileTree {
@@ -31,8 +32,15 @@ export function treePath(root: string, path: string): string {
   return relative(root, path).split(sep).join('/') || '.';
 }
 
-function entryOnDisk(directory: string, path: string): Entry {
+/** Finding a path costs the square of its depth. */
+function refusalOf(path: string): Entry | undefined {
   if (leavesRoot(path)) return { type: 'outside' };
+  if (path.length < 2 * LIMITS.folderDepth || posix.normalize(path).split('/').length <= LIMITS.folderDepth + 1)
+    return undefined;
+  return { type: 'unreadable', reason: `it is more than ${LIMITS.folderDepth} folders deep`, isLimit: true };
+}
+
+function entryOnDisk(directory: string, path: string): Entry {
   try {
     const absolute = join(directory, path);
     const stats = statSync(absolute, { throwIfNoEntry: false });
@@ -57,7 +65,7 @@ export function folderTree(root: string, label = ''): FileTree {
   return {
     directory,
     display: (path) => posix.join(label, path),
-    entry: (path) => entryOnDisk(directory, path),
+    entry: (path) => refusalOf(path) ?? entryOnDisk(directory, path),
     list: (path) => readdirSync(join(directory, path)).sort(),
     read: (path) => readFileSync(join(directory, path)),
   };
@@ -76,7 +84,8 @@ export function memoryTree(files: ReadonlyMap<string, Uint8Array>, label = ''): 
   return {
     display: (path) => posix.join(label, path),
     entry(path) {
-      if (leavesRoot(path)) return { type: 'outside' };
+      const refusal = refusalOf(path);
+      if (refusal) return refusal;
       const real = posix.join(path, '.').replace(/\/$/, '');
       const size = files.get(real)?.length;
       if (size !== undefined) return { type: 'file', real, size };

@@ -39,6 +39,8 @@ export interface WalkOptions {
 
 type Skip = NonNullable<WalkOptions['skip']>;
 
+const NO_FOLDER = /\.(?:md|txt|rst|adoc|pdf|png|jpe?g|gif|svg|sh|py|tf|toml|lock|sock)$/i;
+
 const toolForFile = (path: string): SourceTool | undefined => SOURCE_TOOLS.find(({ files }) => files?.test(path));
 
 class Walker implements Inventory {
@@ -107,9 +109,10 @@ class Walker implements Inventory {
   #child(path: string, parent: string, within?: Claim): void {
     const entry = this.#tree.entry(path);
     const isFolder = entry.type === 'folder';
-    // A broken link without an extension may have been a folder of manifests, whose objects would be pruned.
+    // A bad link may have been a folder of manifests, such as v1.2, whose objects would be pruned.
+    const mayBeFolder = isFolder || (entry.type !== 'file' && !NO_FOLDER.test(path));
     const isBare = posix.extname(path) === '';
-    if (!(isFolder || isBare || toolForFile(path)) || this.#skips(path, isFolder)) return;
+    if (!(mayBeFolder || isBare || toolForFile(path)) || this.#skips(path, isFolder)) return;
     if (isBare && entry.type === 'file' && !toolForFile(path)) {
       this.bare.push(path);
       return;

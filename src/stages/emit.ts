@@ -5,6 +5,7 @@ import type { Finding, GradedFinding } from '../report/finding.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import { buildReport, type Report } from '../report/report.ts';
 import { LIMITS, limitFinding } from '../source/budget.ts';
+import { findingAt, type Resource } from '../source/resource.ts';
 import { STDIN, STDIN_LABEL } from '../source/root.ts';
 import type { ExpandedApp } from './expand.ts';
 import type { GradedApp } from './grade.ts';
@@ -13,6 +14,19 @@ import type { GradedApp } from './grade.ts';
 export interface EmittedApp extends GradedApp {
   readonly objects: readonly KubeObject[];
   readonly yaml: string;
+}
+
+/** Only Argo CD can apply one, and only if kustomize does not build the output. */
+function unnamed(resource: Resource): Finding[] {
+  if (resource.object.metadata.name) return [];
+  return [
+    findingAt(resource, ['metadata', 'generateName'], {
+      rule: 'output.no-name',
+      message: `This ${resource.object.kind} has no name, which kustomize and Flux need.`,
+      remedy:
+        'Set metadata.name. To have Flux make it anew when it changes, annotate it kustomize.toolkit.fluxcd.io/force: enabled.',
+    }),
+  ];
 }
 
 function emptyOutput({ input, emitted }: ExpandedApp): Finding {
@@ -38,6 +52,7 @@ export function emit(graded: GradedApp, objects: readonly KubeObject[]): Emitted
   const yaml = toYamlStream(objects, LIMITS.outputBytes);
   const last: Finding[] = [];
   if (yaml === undefined) last.push(limitFinding('The output is larger than 96 MiB.', emptyOutput(app).source));
+  if (app.input.toFolder || app.host?.name === 'flux') last.push(...app.emitted.flatMap(unnamed));
   const failed = findings.some(({ severity }) => severity === 'error');
   const isEmpty = possibleHosts(app.host).some((host) => objects.every((object) => host.ignores(object)));
   const isUnseen = app.unseen.some(({ cause }) => cause === 'variables');

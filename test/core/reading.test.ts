@@ -1,5 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { ARGO_CD } from '../../src/host/argocd.ts';
+import { FLUX } from '../../src/host/flux.ts';
 import { application, configMap, deployment, object } from '../support/objects.ts';
 import { checkApp, repo } from '../support/repo.ts';
 
@@ -301,6 +303,8 @@ describe('folders', () => {
   test.each([
     ['out of the root', '../../outside.yaml', 'link.yaml', 'input.outside-root'],
     ['to nothing', 'gone', 'link', 'input.invalid'],
+    ['to nothing, with a dot in its name,', '../releases/v1.2', 'v1.2', 'input.invalid'],
+    ['to a folder out of the root', '../..', 'example.com', 'input.outside-root'],
     ['to itself', 'link.yaml', 'link.yaml', 'input.invalid'],
     ['to its own folder', '..', 'link', 'input.invalid'],
   ])('a link %s fails the render until it is gone', async (_, target, name, rule) => {
@@ -313,7 +317,58 @@ describe('folders', () => {
   });
 });
 
+test('a broken link that cannot have been a folder is passed over', async () => {
+  const files = repo({ 'app/a.yaml': configMap('a') });
+  symlinkSync('gone', files.path('app/README.md'));
+  expect((await files.check()).errors).toEqual([]);
+});
+
+test('a merge key may have the tag that yq writes', async () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, labels: &x {a: b}}\ndata:\n  !!merge <<: *x\n';
+  expect((await checkApp(text)).object('ConfigMap').data).toEqual({ a: 'b' });
+});
+
+test('a line that is indented too little keeps its own columns and text', async () => {
+  const text = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  labels: {a: b,\nc: -d-}\n';
+  expect((await checkApp(text)).finding('output.schema').source).toMatchObject({
+    line: 6,
+    column: 4,
+    excerpt: 'c: -d-}',
+  });
+});
+
+test('a folder more than 100 deep is refused, unless it is ignored', async () => {
+  const files = repo({ 'app/a.yaml': configMap('a'), [`app/${'a/'.repeat(99)}b.yaml`]: configMap('b') });
+  expect((await files.check()).kinds).toEqual(['ConfigMap', 'ConfigMap']);
+  files.write({ [`app/${'a/'.repeat(100)}c.yaml`]: configMap('c') });
+  expect((await files.check()).errors).toEqual(['input.limit']);
+  files.write({ '.presyncignore': 'app/a/' });
+  expect((await files.check()).errors).toEqual([]);
+});
+
+test('patterns that would backtrack for long are refused', async () => {
+  const patterns = Array.from({ length: 1000 }, (_, index) => `**/a/**/a/**/a/**/a/**/${index}`).join('\n');
+  const files = repo({ '.presyncignore': patterns, [`${'a/'.repeat(90)}a.yaml`]: configMap('a') });
+  const { findings } = await files.check({ paths: ['a/'.repeat(90)] });
+  expect(findings).toMatchObject([{ rule: 'input.limit', source: { file: '.presyncignore' } }]);
+});
+
 describe('output', () => {
+  test('an object needs a name in Flux and in a folder', async () => {
+    const hook = { ...configMap('a'), metadata: { generateName: 'hook-' } };
+    for (const options of [{ host: FLUX }, { toFolder: true }])
+      expect((await checkApp(hook, undefined, options)).errors).toEqual(['output.no-name']);
+  });
+
+  test('an encrypted object should name its namespace, unless Argo CD applies it', async () => {
+    const warnings = async (namespace, host) => {
+      const secret = object('v1', 'Secret', 'db', { metadata: { namespace }, sops: { mac: 'ENC[m]' } });
+      return (await checkApp(secret, undefined, { host })).warnings;
+    };
+    expect(await warnings(undefined, FLUX)).toEqual(['output.no-namespace']);
+    expect([await warnings('shop', FLUX), await warnings(undefined, ARGO_CD)]).toEqual([[], []]);
+  });
+
   test('an empty app fails unless that is allowed, and only for want of another error', async () => {
     expect((await checkApp('# nothing\n')).errors).toEqual(['output.empty']);
     expect((await checkApp('# nothing\n', undefined, { allowEmpty: true })).errors).toEqual([]);

@@ -68,6 +68,19 @@ export const OUTPUT_RULES = [
     remedy: "Switch it off in the chart's values, or deploy the chart with a HelmRelease.",
   },
   {
+    id: 'output.no-name',
+    severity: 'error',
+    fixed: true,
+    reason: 'An object has only a generateName, and goes to Flux or into a folder, which kustomize must build.',
+    remedy: 'Give it metadata.name.',
+  },
+  {
+    id: 'output.no-namespace',
+    severity: 'warning',
+    reason: 'An object that SOPS has signed names no namespace. It cannot be given one, and Flux needs one.',
+    remedy: 'Set metadata.namespace with "sops edit", or targetNamespace in the Kustomization.',
+  },
+  {
     id: 'output.foreign-namespace',
     severity: 'ignore',
     reason: "An object goes to a namespace other than the app's destination.",

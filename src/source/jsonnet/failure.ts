@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
 import type { Finding, SourceLocation } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
+import { Redaction } from '../redaction.ts';
 import type { FileTree } from '../tree.ts';
 
 export interface FailedRun {
   readonly tree: FileTree;
   readonly entry: string;
+  readonly secrets: readonly string[];
   /** The import that a complaint is about, if it is about a missing one. */
   readonly missingImportIn: (complaint: string) => string | undefined;
 }
@@ -31,7 +33,7 @@ function remedyFor(complaint: string): string {
 }
 
 /** Reads the error format of both the C++ and the Go implementation. */
-export function explainFailure(stderr: string, { tree, entry, missingImportIn }: FailedRun): Finding {
+export function explainFailure(stderr: string, { tree, entry, secrets, missingImportIn }: FailedRun): Finding {
   const start = Math.max(0, stderr.search(/^(?:STATIC|RUNTIME) ERROR: /m));
   const [head = '', ...frames] = stderr
     .slice(start)
@@ -40,6 +42,8 @@ export function explainFailure(stderr: string, { tree, entry, missingImportIn }:
   const places = [head, ...frames].flatMap((text) => placeOf(text, tree) ?? []);
   const complaint = head
     .replace(placeOf(head, tree) ? PLACE : '', '')
+    // After a syntax error, Go's implementation prints the lines of source.
+    .replace(/\n\n.*/s, '')
     .replace(/\s+/g, ' ')
     .trim();
 
@@ -56,6 +60,7 @@ export function explainFailure(stderr: string, { tree, entry, missingImportIn }:
       'Correct the path or commit the file. Libraries are found in vendor/ and lib/ beside a jsonnetfile.json, with --jpath, and with the jsonnet-libs parameter in Argo CD.';
     return { rule: 'input.invalid', message, remedy, ...where };
   }
-  const message = `jsonnet failed: ${complaint.slice(0, LONGEST_COMPLAINT).replace(/\.$/, '')}.`;
+  const shown = new Redaction(secrets).apply(complaint.slice(0, 2 * LONGEST_COMPLAINT));
+  const message = `jsonnet failed: ${shown.slice(0, LONGEST_COMPLAINT).replace(/\.$/, '')}.`;
   return { rule: 'input.syntax', message, remedy: remedyFor(complaint), ...where };
 }

@@ -5,6 +5,7 @@ import type { Finding } from '../../report/finding.ts';
 import { quoteValue } from '../../report/wording.ts';
 import { type Budget, limitFinding } from '../budget.ts';
 import { type Document, documentWithoutLines, joinReadings, type Reading, sourceOf } from '../document.ts';
+import { namesSecret } from '../excerpt.ts';
 import { unreadableFinding } from '../file.ts';
 import { flatten } from '../identify.ts';
 import { inSandbox, type Sandbox, withinLimits } from '../sandbox.ts';
@@ -12,6 +13,7 @@ import type { FileTree } from '../tree.ts';
 import { Copier } from './copy.ts';
 import { findEntries, type Project } from './entries.ts';
 import { explainFailure } from './failure.ts';
+import { possibleSecrets } from './secrets.ts';
 
 export interface JsonnetOptions {
   /** Library folders, relative to the root. As with jsonnet's `-J`, the last one wins. */
@@ -104,8 +106,14 @@ async function evaluateEntries(sandbox: Sandbox, { entries, modules }: Project, 
       });
       return { documents: [], findings: [tooSlow] };
     }
-    const explain = (stderr: string): Finding =>
-      explainFailure(stderr, { tree, entry, missingImportIn: (text) => copier.missingImportIn(text) });
+    const explain = (stderr: string): Finding => {
+      const given = Object.entries({ ...context.externalVariables, ...context.topLevelArguments });
+      const secrets = [
+        ...possibleSecrets(modules.reachableFrom([entry]), tree),
+        ...given.flatMap(([name, value]) => (namesSecret(name) ? value : [])),
+      ];
+      return explainFailure(stderr, { tree, entry, secrets, missingImportIn: (text) => copier.missingImportIn(text) });
+    };
     const printed = await sandbox.run({ args: [...flags, '--', entry], seconds: SECONDS_PER_FILE, file, explain });
     readings.push(fromEntry(printed, entry, context));
     // The next entry probably imports the same runaway code.

@@ -12,6 +12,9 @@ import type { Parsed } from './events.ts';
 /** The start of a value. The members of a map or list follow it. */
 export type YamlNode = ScalarEvent | AliasEvent | MappingEvent | SequenceEvent;
 
+/** yq writes the tag. */
+const MERGE_TAGS: readonly (string | undefined)[] = ['!!merge', '!<tag:yaml.org,2002:merge>'];
+
 /** Walks the events of a text from first to last. */
 export class Cursor {
   readonly #parsed: Parsed;
@@ -59,7 +62,7 @@ export class Cursor {
     return (
       node.type === EVENT_ID.SCALAR &&
       node.valueEnd - node.valueStart === 2 &&
-      isPlain(node) &&
+      (isPlain(node) || MERGE_TAGS.includes(this.tag(node))) &&
       this.text(node) === '<<'
     );
   }

@@ -23,7 +23,7 @@ export class LineIndex {
     return this.#starts;
   }
 
-  at(offset: number): { readonly place: SourceLocation; readonly text: string } {
+  #lineAt(offset: number): number {
     const starts = this.#lineStarts();
     let [low, high] = [0, starts.length - 1];
     while (low < high) {
@@ -31,9 +31,26 @@ export class LineIndex {
       if ((starts[middle] ?? 0) <= offset) low = middle;
       else high = middle - 1;
     }
-    const start = starts[low] ?? 0;
-    const end = Math.min((starts[low + 1] ?? Infinity) - 1, start + LONGEST_EXCERPT);
-    const place = { file: this.#file, line: low + this.#firstLine, column: offset - start + 1 };
-    return { place, text: this.#text.slice(start, end) };
+    return low;
+  }
+
+  #endOf(line: number): number {
+    return (this.#lineStarts()[line + 1] ?? this.#text.length + 1) - 1;
+  }
+
+  /** The offset here of one in `other`, whose lines differ from these only in indentation. */
+  offsetLike(other: LineIndex, offset: number): number {
+    const line = other.#lineAt(offset);
+    return Math.max(this.#lineStarts()[line] ?? 0, this.#endOf(line) - (other.#endOf(line) - offset));
+  }
+
+  at(offset: number): { readonly place: SourceLocation; readonly text: string; readonly previous: string } {
+    const [starts, line] = [this.#lineStarts(), this.#lineAt(offset)];
+    const textOf = (index: number): string => {
+      const start = starts[index];
+      return start === undefined ? '' : this.#text.slice(start, Math.min(this.#endOf(index), start + LONGEST_EXCERPT));
+    };
+    const place = { file: this.#file, line: line + this.#firstLine, column: offset - (starts[line] ?? 0) + 1 };
+    return { place, text: textOf(line), previous: textOf(line - 1) };
   }
 }

@@ -55,7 +55,7 @@ function readSection(text: string, firstLine: number, { file, home, budget, last
     return { documents: [], findings: syntaxFindings(new Section(text, file, firstLine), [syntaxFault(text, parsed)]) };
   }
   budget.spend('values', parsed.events.length);
-  const section = new Section(parsed.text, file, firstLine);
+  const section = new Section(text, file, firstLine, parsed.text);
   const cursor = new Cursor(parsed);
   const documents: Document[] = [];
   for (let root = cursor.nextDocument(), count = 0; root; root = cursor.nextDocument()) {

@@ -9,18 +9,23 @@ import { type Outline, outlinesOf } from './outline.ts';
 export class Section {
   readonly #text: string;
   readonly #lines: LineIndex;
+  /** Of the text that offsets refer to, where reading had to indent some lines further. */
+  readonly #indented: LineIndex | undefined;
   #amongSecrets: boolean | undefined;
   #outlines: readonly Outline[] | undefined;
 
-  constructor(text: string, file: string, firstLine: number) {
-    this.#text = text;
+  constructor(text: string, file: string, firstLine: number, asRead = text) {
+    this.#text = asRead;
+    this.#indented = asRead === text ? undefined : new LineIndex(asRead, file, firstLine);
     this.#lines = new LineIndex(text, file, firstLine);
   }
 
   at(offset: number, path: Path = []): SourceLocation {
     this.#amongSecrets ??= mayHoldSecrets(this.#text);
-    const { place, text } = this.#lines.at(offset);
-    return withExcerpt(place, { text, path, amongSecrets: this.#amongSecrets });
+    const { place, text, previous } = this.#lines.at(
+      this.#indented ? this.#lines.offsetLike(this.#indented, offset) : offset,
+    );
+    return withExcerpt(place, { text, previous, path, amongSecrets: this.#amongSecrets });
   }
 
   locate(document: number, path: Path): Position {
