@@ -12,6 +12,7 @@ export interface Bounds {
 export interface Invocation {
   readonly executable: string;
   readonly args: readonly string[];
+  readonly environment?: Readonly<Record<string, string>>;
   readonly cwd: string;
   readonly bounds: Bounds;
 }
@@ -65,11 +66,11 @@ function failure(stdout: Buffer, stderr: string, signal: NodeJS.Signals | null):
   return { status: 'failed', stdout, stderr: signal ? `${stderr}\nIt was ended by ${signal}.` : stderr };
 }
 
-/** Runs a program with no environment and no input, and kills it at the first bound that it passes. */
+/** Runs a program with no input and none of our environment, and kills it at the first bound that it passes. */
 export function runProgram(invocation: Invocation): Promise<ProgramResult> {
-  const { cwd, bounds } = invocation;
+  const { cwd, bounds, environment = {} } = invocation;
   return new Promise((resolve, reject) => {
-    const child = spawn(...commandLine(invocation), { cwd, env: {}, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(...commandLine(invocation), { cwd, env: environment, stdio: ['ignore', 'pipe', 'pipe'] });
     const stdout: Buffer[] = [];
     let stdoutBytes = 0;
     let stderr = Buffer.alloc(0);

@@ -8,7 +8,7 @@ import type { Finding } from '../report/finding.ts';
 import { type Budget, LIMITS, LimitExceeded, limitFinding } from './budget.ts';
 import { decodeText } from './decode.ts';
 import type { Reading } from './document.ts';
-import { type Bound, findProgram, type ProgramResult, runProgram } from './program.ts';
+import { type Bound, findProgram, type Invocation, type ProgramResult, runProgram } from './program.ts';
 import { type ScratchFolder, scratchFolder } from './scratch.ts';
 import { parseYaml } from './yaml/parse.ts';
 
@@ -20,6 +20,8 @@ const MEMORY_BYTES = 1024 ** 3;
 export interface SandboxRun {
   readonly args: readonly string[];
   readonly seconds: number;
+  /** All that the program gets. It must not change what is printed. */
+  readonly environment?: Invocation['environment'];
   /** The source that findings about the run itself name. */
   readonly file: string;
   /** Turns the program's stderr, whose paths are relative to the root, into a finding. */
@@ -90,7 +92,7 @@ export class Sandbox {
     this.#unwritten.clear();
   }
 
-  async #start(args: readonly string[], seconds: number): Promise<ProgramResult> {
+  async #start({ args, seconds, environment }: Omit<SandboxRun, 'explain'>): Promise<ProgramResult> {
     this.#budget.checkDeadline();
     this.#flush();
     const cwd = join(this.directory, ROOT_COPY);
@@ -100,19 +102,16 @@ export class Sandbox {
       memoryBytes: MEMORY_BYTES,
       outputBytes: LIMITS.fileBytes,
     };
-    const result = await runProgram({ executable: this.#executable, args, cwd, bounds });
+    const result = await runProgram({ executable: this.#executable, args, environment, cwd, bounds });
     if (result.status !== 'failed') return result;
     return { ...result, stderr: result.stderr.replaceAll(`${cwd}/`, '').replaceAll(cwd, '.') };
   }
 
   /** How the program ended, or the finding about a bound that it passed. */
-  async execute({
-    args,
-    seconds,
-    file,
-  }: Omit<SandboxRun, 'explain'>): Promise<Exclude<ProgramResult, { status: 'exceeded' }> | Finding> {
+  async execute(run: Omit<SandboxRun, 'explain'>): Promise<Exclude<ProgramResult, { status: 'exceeded' }> | Finding> {
+    const { args, seconds, file } = run;
     const key = JSON.stringify([this.#executable, args, this.#contents.copy().digest('hex')]);
-    const running = sharedRuns?.get(key) ?? onFreeCore(() => this.#start(args, seconds));
+    const running = sharedRuns?.get(key) ?? onFreeCore(() => this.#start(run));
     sharedRuns?.set(key, running);
     const result = await running;
     this.#budget.checkDeadline();

@@ -13,7 +13,7 @@ import { editAsArgoCd } from './argocd.ts';
 import { runBuild } from './build.ts';
 import { madeFrom } from './edit.ts';
 import { editAsFlux, readAsFlux, withCommonMetadata } from './flux.ts';
-import { generateAsFlux, hasKustomization, withoutProgram } from './flux-folder.ts';
+import { generateAsFlux, hasKustomization } from './flux-folder.ts';
 import { BuildFiles, pathFrom } from './inputs.ts';
 import type { KustomizeOptions } from './options.ts';
 import { Plan } from './plan.ts';
@@ -42,9 +42,7 @@ async function buildEdited(folder: string, options: KustomizeOptions, plan: Plan
 async function buildGenerated(folder: string, options: KustomizeOptions, plan: Plan): Promise<Reading> {
   const { inputs } = plan;
   const generated = generateAsFlux(folder, documentWithoutLines(null, inputs.tree.display(folder)), inputs);
-  const top = await plan.add(folder, editAsFlux(generated, folder, options, inputs));
-  const documents = inputs.findings.length === 0 ? withoutProgram(top, inputs) : undefined;
-  return documents ? { documents, findings: [] } : runBuild(plan, top);
+  return runBuild(plan, await plan.add(folder, editAsFlux(generated, folder, options, inputs)));
 }
 
 /** Flux drops such an object from what it has built. */
