@@ -108,6 +108,11 @@ describe('a kind that a Katalog expands', () => {
       expect(validate(site(spec)), JSON.stringify(spec)).toHaveLength(1);
   });
 
+  test('whose CRD is missing says so', () => {
+    const result = repo({ '.presync/k.yaml': katalog({ crdFile: 'crd.yaml' }) }).plugin(['schema', 'Site']);
+    expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('there is no file .presync/crd.yaml') });
+  });
+
   test('without a CRD has the fields that the Katalog reads', () => {
     const lists = showing({ a: '{{ .spec.db.name }}' }, { when: [{ field: 'spec.public' }] });
     expect(printed(katalog(onCreate(lists, { mutation }))).properties.spec).toEqual({

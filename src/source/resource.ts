@@ -26,6 +26,8 @@ export interface Resource {
   readonly implied?: true;
   /** The HelmRelease that implies it. */
   readonly release?: Resource;
+  /** Its source was refused for values that the API server would refuse too, which need not be said twice. */
+  readonly refused?: true;
   origin(path: Path): Origin;
 }
 

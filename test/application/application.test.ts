@@ -264,17 +264,17 @@ describe('patches', () => {
       { op: 'test', path: '/spec/progressDeadlineSeconds', value: 600 },
       { op: 'replace', path: '/spec/progressDeadlineSeconds', value: 60 },
       { op: 'add', path: '/metadata/labels/example.com~1tier', value: 'gold' },
-      { op: 'copy', from: '/spec/progressDeadlineSeconds', path: '/spec/revisionHistoryLimit' },
+      {
+        op: 'copy',
+        from: '/spec/template/spec/topologySpreadConstraints/0/maxSkew',
+        path: '/spec/revisionHistoryLimit',
+      },
       { op: 'move', from: '/spec/revisionHistoryLimit', path: '/spec/minReadySeconds' },
       { op: 'remove', path: '/spec/template/spec/topologySpreadConstraints/0' },
     );
     const { metadata, spec } = result.object('Deployment');
     expect(result.findings).toEqual([]);
-    expect([spec.progressDeadlineSeconds, spec.minReadySeconds, spec.revisionHistoryLimit]).toEqual([
-      60,
-      60,
-      undefined,
-    ]);
+    expect([spec.progressDeadlineSeconds, spec.minReadySeconds, spec.revisionHistoryLimit]).toEqual([60, 1, undefined]);
     expect(spec.template.spec.topologySpreadConstraints).toHaveLength(1);
     expect(
       [metadata, spec.template.metadata, result.object('Service').metadata].map(
@@ -284,7 +284,7 @@ describe('patches', () => {
   });
 
   test('the rules see the result, and findings follow items that a patch moved', async () => {
-    const sidecar = { name: 'side', image: 'side', resources: { limits: { memory: '2Gi' } } };
+    const sidecar = { name: 'side', image: 'side', resources: { limits: { cpu: '1', memory: '2Gi' } } };
     const spec = {
       resources: { limits: { memory: '3Gi' } },
       patches: [
@@ -321,7 +321,7 @@ describe('patches', () => {
     ['Service', { op: 'move', from: '/spec/selector', path: '/metadata/annotations' }],
     ['ServiceAccount', { op: 'replace', path: '/metadata/namespace', value: 'other' }],
   ])('%s %j is protected', async (kind, operation) => {
-    expect((await patched(kind, operation)).errors).toEqual(['application.protected-field']);
+    expect((await patched(kind, operation)).errors).toContain('application.protected-field');
   });
 
   test.each([

@@ -50,10 +50,11 @@ test.each(streams)('$name is accepted under strict validation, and a second appl
 });
 
 test('generated pods are admitted at the restricted level, and a pod without the hardening is not', async () => {
-  const deployments = streams
-    .flatMap(({ stream }) => documentsOf(stream()).map((document) => parse(document)))
-    .filter(({ kind, spec }) => kind === 'Deployment' && spec.selector.matchLabels.app);
-  const ofKatalog = documentsOf(streams.at(-1).stream()).flatMap((document) => podOf(parse(document)) ?? []);
+  const objects = streams.flatMap(({ stream }) => documentsOf(stream()).map((document) => parse(document)));
+  const deployments = objects.filter(({ kind, spec }) => kind === 'Deployment' && spec.selector.matchLabels.app);
+  const ofKatalog = objects
+    .filter(({ metadata }) => ['mailer', 'digest'].includes(metadata.name))
+    .flatMap((object) => podOf(object) ?? []);
   const admit = async ({ metadata, spec }) => {
     const pod = { metadata: { ...metadata, name: 'probe' }, spec: { ...spec, serviceAccountName: 'default' } };
     return (await cluster.api('POST', '/api/v1/namespaces/restricted/pods?dryRun=All&fieldValidation=Strict', pod))

@@ -23,7 +23,7 @@ describe('scheduling and seccomp', () => {
   test("the example's worker and task pass it, each with its own identity", async () => {
     const { findings, object } = await repo().check({ root: join(projectRoot, 'examples/workers'), paths: ['apps'] });
     expect(findings).toEqual([]);
-    expect(object('CronJob').spec.jobTemplate.spec.template.spec.serviceAccountName).toBe('reports');
+    expect(object('CronJob').spec.jobTemplate.spec.template.spec.serviceAccountName).toBe('digest');
     expect(object('Deployment').spec.template.spec.serviceAccountName).toBe(
       object('ServiceAccount', 'mailer').metadata.name,
     );

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import { katalogDefinitions } from '../../expand/katalog/index.ts';
+import { katalogDefinitions, validateKatalogs } from '../../expand/katalog/index.ts';
+import { isError } from '../../expand/katalog/registry.ts';
 import type { Json } from '../../kube/json.ts';
 import { type GroupKind, kindKey } from '../../kube/object.ts';
 import { loadPlatformPolicy } from '../../policy/platform.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { PolicyResolver } from '../../policy/resolve.ts';
-import { UsageError } from '../../report/errors.ts';
+import { PolicyError, UsageError } from '../../report/errors.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { folderNameOf, placeInRoot } from '../../source/root.ts';
 import { folderTree } from '../../source/tree.ts';
@@ -30,9 +31,12 @@ function schemaOf(kind: string, path: string, options: PlatformOptions): Json {
     [type.kind, kindKey(type)].some((name) => name.toLowerCase() === kind.toLowerCase());
   const own = EDITABLE_KINDS.find(isMeant);
   if (own) return editorSchemaOf(own);
-  const custom = katalogDefinitions(policyAt(path, options)).filter(({ type }) => !type.builtIn);
+  const policy = policyAt(path, options);
+  const custom = katalogDefinitions(policy).filter(({ type }) => !type.builtIn);
   const definition = custom.find(({ type }) => isMeant(type));
   if (definition) return customKindSchema(definition);
+  const faults = validateKatalogs(policy).filter(isError);
+  if (faults.length > 0) throw new PolicyError(`No valid Katalog expands ${quoteValue(kind)}.`, faults);
   const kinds = new Set([...EDITABLE_KINDS, ...custom.map(({ type }) => type)].map((type) => type.kind));
   throw new UsageError(
     `There is no schema for ${quoteValue(kind)}. The kinds are ${listed([...kinds])}. For a kind of a Katalog outside .presync/, pass --policy.`,

@@ -111,10 +111,11 @@ export const expandApplication: Expander = (manifest, context) => {
   const parts = APPLICATION_BUILDERS.map((build) => build(blueprint));
   const generated = resourcesOf(parts, sources);
   const { resources, findings } = applyPatches(generated, blueprint.spec.patches ?? [], sources, context.budget);
+  const clashes = inconsistencies(blueprint, sources);
   return {
-    resources,
+    resources: clashes.length > 0 ? resources.map((resource) => ({ ...resource, refused: true })) : resources,
     findings: [
-      ...inconsistencies(blueprint, sources),
+      ...clashes,
       ...identityFindings(blueprint, onboarding, manifest),
       ...workloadFindings(blueprint, manifest),
       ...blockedTraffic(blueprint, manifest),

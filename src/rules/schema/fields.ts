@@ -43,7 +43,7 @@ export function schemaFields(checks: KindChecks): AppRule {
     *check(app, { state }) {
       const context = { checks, crdOf: (object: KubeObject) => anyDefinitionOf(object, app, state) };
       const unchecked: KubeObject[] = [];
-      for (const resource of app.resources) {
+      for (const resource of app.resources.filter(({ refused }) => !refused)) {
         // It goes field by field, and itself leaves out the problems of those that are unknown.
         const { value: checked, reads } = recording(() => checkObject(resource.object, context));
         for (const [object, paths] of pathsRead(reads)) yield* unknownFields(object, paths, app);
