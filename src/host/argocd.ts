@@ -1,5 +1,5 @@
 import { CRD, NAMESPACE } from '../kube/kinds.ts';
-import { annotationOf, isKind, type KubeObject } from '../kube/object.ts';
+import { annotationOf, groupOf, isKind, type KubeObject, labelOf, nameOf } from '../kube/object.ts';
 import { HOOK, listIn } from './annotations.ts';
 import { HELM_HOOK } from './helm.ts';
 import type { Host, SyncOptions } from './host.ts';
@@ -61,12 +61,22 @@ function replaces(object: KubeObject, options: SyncOptions): boolean {
   return hasOption(object, 'Force=true') && method !== 'server-side' && !isSpared;
 }
 
+/** An id that names another object was only copied, as by a controller that hands on its annotations. */
+function trackerOf(live: KubeObject): string | undefined {
+  const id = annotationOf(live, 'argocd.argoproj.io/tracking-id');
+  if (id === undefined)
+    return labelOf(live, 'argocd.argoproj.io/instance') ?? labelOf(live, 'app.kubernetes.io/instance');
+  const [app, type] = id.split(':', 2);
+  return type === `${groupOf(live.apiVersion)}/${live.kind}` && id.endsWith(`/${nameOf(live)}`) ? app : undefined;
+}
+
 export const ARGO_CD: Host = {
   name: 'argocd',
   drops: (object) => isMarkedAsHook(object) && !hasPhase(object),
   ignores: (object) => isMarkedAsHook(object) && hookTypesOf(object).length === 0,
   isHook: hasPhase,
   isTransient,
+  trackerOf,
   keeps: (object) => listIn(object, SYNC_OPTIONS).find((option) => option.startsWith('Prune=')) === 'Prune=false',
   stepOf: argoStep,
   createsOnly: () => false,

@@ -25,6 +25,7 @@ export const FLUX: Host = {
   ignores,
   isHook: () => false,
   isTransient: () => false,
+  trackerOf: (live) => labelOf(live, 'kustomize.toolkit.fluxcd.io/name'),
   // Pruning reads the object in the cluster, which gets no annotation from one that is dropped.
   keeps: (object) => isSwitched(object, 'prune', 'disabled') && !drops(object),
   stepOf: () => undefined,

@@ -24,6 +24,8 @@ export interface Host {
   isTransient(object: KubeObject): boolean;
   /** When it is applied, if the host waits between steps. */
   stepOf(object: KubeObject): SyncStep | undefined;
+  /** The app, or Flux Kustomization, whose mark a live object bears. */
+  trackerOf(live: KubeObject): string | undefined;
   /** It stays in the cluster when it leaves the output. */
   keeps(object: KubeObject): boolean;
   /** It is created, but one that exists is left as it is. */

@@ -34,6 +34,8 @@ export interface Resource {
 /** An object that cannot be rendered. Its finding stands unless the app or the cluster supplies it. */
 export interface ExpectedObject {
   readonly ref: ObjectRef;
+  /** The label that it would have, by which an earlier render of it is known. */
+  readonly ownerLabel: readonly [key: string, value: string];
   readonly finding: Finding;
 }
 

@@ -58,6 +58,13 @@ const RESTLESS_STATUS: ReadonlySet<string> = new Set([
 /** With these reasons the runtime wrote the message. Otherwise the container did, and it may be the end of its log. */
 const RUNTIME_EXITS: ReadonlySet<string> = new Set(['ContainerCannotRun', 'StartError']);
 
+/** They say whether a host will prune an object, and are kept on every kind. */
+const PRUNING_ANNOTATIONS = [
+  'argocd.argoproj.io/tracking-id',
+  'argocd.argoproj.io/sync-options',
+  'kustomize.toolkit.fluxcd.io/prune',
+];
+
 const LONGEST_ANNOTATION = 128;
 const SECRET_SOUNDING = /applied|original|checksum|hash|secret|token|passw|credential|api-?key/i;
 
@@ -131,8 +138,9 @@ export function holdsValues(object: Pick<KubeObject, 'apiVersion' | 'kind'>): bo
 }
 
 function redactMetadata(object: KubeObject): ObjectMeta {
-  const annotations = holdsValues(object) ? undefined : plainAnnotations(object.metadata.annotations);
-  return { ...pick(object.metadata, KEPT_METADATA), ...(annotations && { annotations }) };
+  const all = objectAt(object.metadata, 'annotations') ?? {};
+  const annotations = { ...(!holdsValues(object) && plainAnnotations(all)), ...pick(all, PRUNING_ANNOTATIONS) };
+  return { ...pick(object.metadata, KEPT_METADATA), ...(Object.keys(annotations).length > 0 && { annotations }) };
 }
 
 const redacted = new WeakSet<KubeObject>();

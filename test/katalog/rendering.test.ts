@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { evaluate } from '../../src/pipeline.ts';
 import { Budget } from '../../src/source/budget.ts';
+import { redact } from '../../src/state/redact.ts';
 import { autoscaler, config, configMap, object, persona } from '../support/objects.ts';
 import { checkApp, projectRoot, repo } from '../support/repo.ts';
 import { apiTypes, expandSite, katalog, messagesOf, namesOf, onCreate, showing, site, web } from './support.ts';
@@ -221,6 +222,34 @@ describe('what needs an operator', () => {
       state: 'state.yaml',
     });
     expect([result.findings, result.kinds]).toEqual([[], ['ConfigMap']]);
+  });
+
+  const tracked = (app, of = '/Secret:shop/key') => ({ 'argocd.argoproj.io/tracking-id': `${app}:${of}` });
+  const byFlux = (name) => ({ 'kustomize.toolkit.fluxcd.io/name': name });
+
+  test.each([
+    [{ annotations: tracked('app') }, true],
+    [{ annotations: tracked('team_app') }, true],
+    [{ labels: { 'app.kubernetes.io/instance': 'app' } }, true],
+    [{ labels: byFlux('app') }, true],
+    [{ labels: byFlux('like-its-sibling') }, true],
+    [{ labels: { ...byFlux('renamed'), 'orkestra-owner': 'blog' } }, true],
+    [{ labels: byFlux('secrets') }, false],
+    [{ labels: { 'orkestra-owner': 'blog' } }, false],
+    [{ annotations: tracked('app', 'external-secrets.io/ExternalSecret:shop/key') }, false],
+    [{ labels: byFlux('app'), ownerReferences: [{ kind: 'ExternalSecret', name: 'key' }] }, false],
+    [{ annotations: { ...tracked('app'), 'argocd.argoproj.io/sync-options': 'Prune=false' } }, false],
+    [{ labels: byFlux('app'), annotations: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' } }, false],
+  ])('a live object with %j is one that the host would prune: %s', async (metadata, isPruned) => {
+    const source = [katalog(onCreate(generated)), site()];
+    const [sibling] = (await checkApp(source)).objects;
+    const marked = (it, more) => redact({ ...it, metadata: { ...it.metadata, ...more } });
+    const state = [marked(supplied, metadata), marked(sibling, { labels: byFlux('like-its-sibling') })];
+    const scratch = repo({ 'app/all.yaml': source, 'state.yaml': state });
+    const { findings } = await scratch.check({ state: 'state.yaml' });
+    expect(findings.map(({ message }) => message)).toEqual(isPruned ? [expect.stringContaining('would prune it')] : []);
+    scratch.write({ 'app/key.yaml': supplied });
+    expect((await scratch.check({ state: 'state.yaml' })).findings).toEqual([]);
   });
 
   test('only a waiver that names the rule and the object leaves it out', async () => {

@@ -71,7 +71,7 @@ export function expectObject(instance: Instance, ref: ObjectRef, { part, message
     message: `${describeRef(ref)} of ${describeRef(instance.ref)} cannot be computed from Git: ${describePart(part)} needs ${need}.`,
     remedy: `Commit a ${ref.kind} named ${ref.name} to the app, or create it in the cluster and pass --state or --live. To leave it out, ${waiverFor(ref)}.`,
   });
-  instance.expected.push({ ref, finding });
+  instance.expected.push({ ref, ownerLabel: [instance.dialect.ownerLabel, instance.ref.name], finding });
 }
 
 export function reportFailure(
