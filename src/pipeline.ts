@@ -80,7 +80,7 @@ function byCluster(apps: readonly ExpandedApp[]): ExpandedApp[][] {
   return [...clusters.values()];
 }
 
-type BuildInput = Pick<RunInput, 'remotes' | 'policy' | 'deadline'>;
+export type BuildInput = Pick<RunInput, 'remotes' | 'policy' | 'deadline'>;
 
 const remoteSources = new WeakMap<RemoteOptions, RemoteSources>();
 
@@ -100,15 +100,54 @@ export function remotesOf(
   };
 }
 
-function contextOf(app: AppInput, run: BuildInput = {}): BuildContext {
+/** In a fleet, a source that is not at hand leaves its app out. For a guarded app, a download that fails is still a fault. */
+function remotesInFleet(remotes: Remotes): Remotes {
+  return {
+    async get(ref) {
+      const found = await remotes.get(ref);
+      if (!('rule' in found) || found.rule !== 'input.unsupported') return found;
+      return {
+        ...found,
+        rule: 'fleet.not-followed',
+        cause: ref.type === 'chart' ? 'remote-chart' : 'other-repository',
+      };
+    },
+  };
+}
+
+function contextOf(app: AppInput, run: BuildInput): BuildContext {
   const { namespace = 'default', destination = {} } = app;
-  return { ...app, namespace, destination, budget: new Budget(run.deadline), remotes: remotesOf(app, run) };
+  const remotes = remotesOf(app, run);
+  const isLenient = app.inFleet && (app.unguarded || !run.remotes?.downloads);
+  return {
+    ...app,
+    namespace,
+    destination,
+    budget: new Budget(run.deadline),
+    remotes: isLenient ? remotesInFleet(remotes) : remotes,
+  };
+}
+
+interface ReadApp {
+  readonly context: BuildContext;
+  readonly reading: Reading<Manifest>;
+}
+
+/** The search for apps reads each one, and leaves it here for the run that follows. */
+const readAhead = new WeakMap<AppInput, ReadApp>();
+
+async function read(app: AppInput, run: BuildInput): Promise<ReadApp> {
+  const context = contextOf(app, run);
+  if (app.unfollowed) return { context, reading: { documents: [], findings: [] } };
+  const reading = await substitute(await build(app, context), app, context.budget);
+  return { context, reading: app.unguarded ? (await import('./app/unguarded.ts')).asHostTakes(reading, app) : reading };
 }
 
 /** The first two stages: an app's objects as they were written. */
-export async function readApp(app: AppInput, context = contextOf(app)): Promise<Reading<Manifest>> {
-  if (app.unfollowed) return { documents: [], findings: [] };
-  return substitute(await build(app, context), app.variables, context.budget);
+export async function readApp(app: AppInput, run: BuildInput = {}): Promise<Reading<Manifest>> {
+  const result = await read(app, run);
+  readAhead.set(app, result);
+  return result.reading;
 }
 
 /** The stages in order. */
@@ -117,14 +156,14 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
   const policies = new PolicyResolver(input.policy);
 
   let count = 0;
-  const read = await mapConcurrently(input.apps, async (app) => {
-    const context = contextOf(app, input);
-    const reading = await readApp(app, context);
+  const readings = await mapConcurrently(input.apps, async (app) => {
+    const { context, reading } = readAhead.get(app) ?? (await read(app, input));
+    readAhead.delete(app);
     onExpanded?.(++count);
     return { app, context, reading };
   });
   const expanded: ExpandedApp[] = [];
-  for (const { app, context, reading } of read) {
+  for (const { app, context, reading } of readings) {
     const result = await expand(reading, app, context, policies);
     expanded.push(input.baseOf ? { ...result, base: input.baseOf(result) } : result);
   }
@@ -132,7 +171,8 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
 
   const judgements: Judgement[] = [];
   const whole = new Map<BuildContext, ExpandedApp>();
-  for (const members of byCluster(expanded.filter(({ judged }) => judged))) {
+  const clusters = byCluster(expanded.filter(({ judged }) => judged));
+  for (const members of clusters) {
     const apps = await imply(members);
     for (const app of apps) whole.set(app.context, app);
     judgements.push(await judge(apps, { ...input, now }, extraRules));
@@ -142,9 +182,14 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
   const apps = expanded.map((unjudged) => {
     const app = whole.get(unjudged.context) ?? unjudged;
     const graded = grade(app, verdicts.get(app), now, input.fingerprints);
-    return emit(graded, annotate(app.emitted, graded.stableWarnings, hasVariables(app.input.variables)));
+    const { unguarded, variables } = app.input;
+    const warnings = unguarded ? [] : graded.stableWarnings;
+    return emit(graded, annotate(app.emitted, warnings, !unguarded && hasVariables(variables)));
   });
-  const usage = judgements.flatMap((judgement) => judgement.usage);
+  const usage = judgements.flatMap((judgement, at) => {
+    const cluster = clusters.length > 1 ? clusters[at]?.[0]?.input.server : undefined;
+    return cluster ? judgement.usage.map((row) => ({ cluster, ...row })) : judgement.usage;
+  });
   const findings = input.wholeFleet ? unusedWaivers(apps, policies) : [];
   const sources = remoteSources.get(input.remotes ?? {})?.resolved ?? [];
   return { report: await emitReport(apps, { policy: policies.identity, usage, findings, sources }), apps };

@@ -6,15 +6,21 @@ import type { ToolOptions } from '../source/tool.ts';
 import type { FileTree } from '../source/tree.ts';
 import type { Surroundings } from './flux/surroundings.ts';
 
-/** One app to render, as every adapter in this folder gives it. */
-export interface AppInput extends ToolOptions {
+/** Some files, and how to build them. */
+export interface AppSource extends ToolOptions {
   /** Nothing outside it is read. */
   readonly tree: FileTree;
   /** In the tree. `-` stands for `stdin`. */
   readonly paths: readonly string[];
+}
+
+/** One app to render, as every adapter in this folder gives it. */
+export interface AppInput extends AppSource {
+  /** The further sources of an Application, which Argo CD builds one by one and syncs together. */
+  readonly otherSources?: readonly AppSource[];
   readonly stdin?: Uint8Array;
-  /** Where the search for repo policy starts when no path is in the tree. Default: the root. */
-  readonly workingFolder?: string;
+  /** Where the search for repo policy starts, if not at the app's own files. */
+  readonly policyNear?: Pick<AppSource, 'tree' | 'paths'>;
   /** Folders that are passed over, such as the one that the output goes to. */
   readonly exclude?: readonly string[];
   readonly name: string;
@@ -36,6 +42,10 @@ export interface AppInput extends ToolOptions {
   readonly surroundings?: Surroundings;
   /** What is wrong with the app's own definition, such as its parameters. */
   readonly findings?: readonly Finding[];
+  /** Its host builds it without presync, and so does this run. */
+  readonly unguarded?: true;
+  /** It is one of a fleet, where an app whose sources are not at hand is left out, and does not fail. */
+  readonly inFleet?: true;
   /** It is not built, and `findings` says why. */
   readonly unfollowed?: true;
 }

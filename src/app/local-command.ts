@@ -46,11 +46,11 @@ function helmOptions(
 }
 
 function parameterOptions(app: AppInput): string[] {
-  const { paths, variables, jsonnet, helm = {}, kustomize, allowEmpty, host, findings } = app;
+  const { paths, variables, jsonnet, helm = {}, kustomize, directory, allowEmpty, host, findings } = app;
   const definition = ['--app', host?.name === 'flux' ? 'RENDER.yaml' : 'APPLICATION.yaml'];
   const forHelm = helmOptions(helm, paths[0] ?? '.');
   // No option can say a misspelt parameter.
-  if (!forHelm || kustomize || findings?.length) return definition;
+  if (!forHelm || kustomize || directory || findings?.length) return definition;
   const words = [
     ...forHelm,
     ...assignments('--var', variables?.values),

@@ -96,7 +96,7 @@ function remotesFrom({ repo: checkouts = [], fetch }: AppOptions): RemoteOptions
   return { checkouts, cache: cacheFolderFrom(), ...(fetch && { downloads: 'asked', progress: isTerminal(STDERR) }) };
 }
 
-export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
+function newRunInput(options: AppOptions): Omit<RunInput, 'apps'> {
   const { policy, state } = platformFrom(options);
   if (options.wait !== undefined && !state?.live)
     throw new UsageError('--wait needs --live: saved state never changes.');
@@ -107,4 +107,13 @@ export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
     now: options.now,
     expectPolicy: options.expectPolicy,
   };
+}
+
+const runInputs = new WeakMap<AppOptions, Omit<RunInput, 'apps'>>();
+
+/** The search for apps and the run share one, so that policy is read and each remote source is resolved once. */
+export function runInputFrom(options: AppOptions): Omit<RunInput, 'apps'> {
+  const input = runInputs.get(options) ?? newRunInput(options);
+  runInputs.set(options, input);
+  return input;
 }

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { once } from '../api/kind.ts';
 import { appFromCommandLine, type CommandLine } from '../app/command-line.ts';
+import type { Surroundings } from '../app/flux/surroundings.ts';
 import type { FleetEvaluation } from '../fleet/judge.ts';
 import type { Fleet } from '../fleet/member.ts';
 import type { Selection } from '../fleet/select.ts';
@@ -11,7 +13,7 @@ import type { Manifest, Reading } from '../source/document.ts';
 import { STDIN } from '../source/root.ts';
 import { leavesRoot, treePath } from '../source/tree.ts';
 import { type AppOptions, repeated } from './options.ts';
-import { commandLineFrom, platformFrom, requirePaths } from './run-input.ts';
+import { commandLineFrom, requirePaths, runInputFrom } from './run-input.ts';
 import { isTerminal, STDERR, write } from './terminal.ts';
 
 export interface SelectionOptions extends AppOptions {
@@ -19,6 +21,7 @@ export interface SelectionOptions extends AppOptions {
   readonly ref?: string;
   readonly each?: boolean;
   readonly all?: boolean;
+  readonly fleet?: boolean;
   readonly apps?: readonly string[];
 }
 
@@ -31,7 +34,7 @@ export interface Selected {
 export function withDefinitionOptions(command: Command): Command {
   return command.option(
     '--app <file>',
-    'take the path, namespace, project and variables from an Argo CD Application or a Render',
+    'take the app from an Argo CD Application or ApplicationSet, a Flux Kustomization or a Render',
   );
 }
 
@@ -41,19 +44,23 @@ export function withRevisionOption(command: Command): Command {
 
 export function withFleetOptions(command: Command): Command {
   const perApp = ['app', 'each', 'name', 'namespace', 'project'];
-  const all = new Option('--all', 'take every Argo CD Application and Render under the paths (default: the root)');
-  const apps = new Option('--apps <file>', 'like --all, from this file or folder, or - for stdin; repeatable');
+  const fleet = new Option('--fleet', 'take every app that Argo CD or Flux definitions under the paths deploy');
+  const all = new Option('--all', 'take only the apps that use presync, by their definitions as written');
+  const apps = new Option('--apps <file>', 'read the definitions from this file or folder, or - for stdin; repeatable');
   return withDefinitionOptions(command)
     .addOption(new Option('--each', 'take each path as an app').conflicts(['app', 'name']))
+    .addOption(fleet.conflicts([...perApp, 'all']))
     .addOption(all.conflicts(perApp))
     .addOption(apps.argParser(repeated).conflicts(perApp));
 }
 
-function requireSense(paths: readonly string[], { app, each, all, apps }: SelectionOptions): void {
+function requireSense(paths: readonly string[], { app, each, all, fleet, apps }: SelectionOptions): void {
   if (each && paths.length === 0) throw new UsageError('--each needs the paths of the apps, as in --each apps/*/.');
   if (apps && paths.length > 0) throw new UsageError('--apps names the apps, so it takes no paths.');
-  if ((each || all || app === STDIN) && paths.includes(STDIN)) {
-    throw new UsageError('Manifests on stdin are one app, so - goes with neither --each, --all nor "--app -".');
+  if ((each || all || fleet || app === STDIN) && paths.includes(STDIN)) {
+    throw new UsageError(
+      'Manifests on stdin are one app, so - goes with none of --each, --all, --fleet and "--app -".',
+    );
   }
 }
 
@@ -80,26 +87,40 @@ async function definitionsFrom(named: readonly string[], root: string): Promise<
   };
 }
 
-function selectPaths(typed: CommandLine): Selection {
-  return (root) => {
-    const input = appFromCommandLine({ ...typed, root });
+const show = (text: string): void => write(STDERR, `\r\u001b[K${text}`);
+
+const isOneApp = ({ each, all, fleet, apps }: SelectionOptions): boolean => !each && !all && !fleet && !apps;
+
+/** The usual case, which loads nothing of the fleet's code unless a HelmRelease names what its app lacks. */
+function selectPaths(typed: CommandLine, options: SelectionOptions): Selection {
+  return async (root) => {
+    const load = once(async () =>
+      (await import('../fleet/select.ts')).repositorySurroundings(typed, root, runInputFrom(options)),
+    );
+    const surroundings: Surroundings = {
+      object: async (...request) => (await load()).object(...request),
+      chart: async (request) => (await load()).chart(request),
+    };
+    const input = appFromCommandLine({ ...typed, root, surroundings });
     return { tree: input.tree, members: [{ id: typed.paths.join(), input }], omissions: [], whole: false };
   };
 }
 
 async function selectionOf(typed: CommandLine, hasPaths: boolean, options: SelectionOptions): Promise<Selection> {
-  const { app, apps, repo: others = [] } = options;
-  // The usual case loads nothing of the fleet's code.
-  if (app === undefined && !options.each && !options.all && !apps) return selectPaths(typed);
+  const { app, apps } = options;
+  if (app === undefined && isOneApp(options)) return selectPaths(typed, options);
   const { selectAll, selectEach, selectOne } = await import('../fleet/select.ts');
-  if (options.each) return selectEach(typed, platformFrom(options).policy === undefined);
-  if (app !== undefined) {
-    return selectOne(typed, hasPaths, { others, definitions: await definitionsFrom([app], typed.root) });
-  }
-  const { remoteUrls } = await import('../source/git/repository.ts');
-  const definitions = apps && (await definitionsFrom(apps, typed.root));
-  const searched = hasPaths ? typed : { ...typed, paths: ['.'] };
-  return selectAll(searched, { others, definitions, remotes: await remoteUrls(typed.root) });
+  const named = app === undefined ? apps : [app];
+  const search = { run: runInputFrom(options), definitions: named && (await definitionsFrom(named, typed.root)) };
+  if (options.each) return selectEach(typed, search);
+  if (app !== undefined) return selectOne(typed, hasPaths, search);
+  let count = 0;
+  const onBuilt = isTerminal(STDERR) ? () => show(`Built ${++count} apps`) : undefined;
+  const select = selectAll(options.fleet ? 'every' : 'guarded', hasPaths ? typed : { ...typed, paths: ['.'] }, {
+    ...search,
+    onBuilt,
+  });
+  return (files) => select(files).finally(() => onBuilt && show(''));
 }
 
 /** The paths need not be in the work tree: they may be a revision's. */
@@ -128,10 +149,11 @@ export async function withFleet<T>(
 ): Promise<T> {
   if (options.ref === undefined) requirePaths(paths);
   const { root, select } = await selectedBy(paths, options);
-  return withFilesAt(root, options.ref, (files) => {
+  return withFilesAt(root, options.ref, async (files) => {
     const missing = paths.find((path) => files !== root && path !== STDIN && !counterpartIn(files, root, path));
     if (missing !== undefined) throw new UsageError(`${missing} does not exist in ${options.ref}.`);
-    return use(select(files), root);
+    const work = async (): Promise<T> => use(await select(files), root);
+    return isOneApp(options) ? work() : (await import('../source/sandbox.ts')).sharingBuilds(work);
   });
 }
 
@@ -144,7 +166,6 @@ export async function judgeWithProgress(
   const { judgeFleet } = await import('../fleet/judge.ts');
   const total = fleet.members.length;
   if (total < 2 || !isTerminal(STDERR)) return judgeFleet(fleet, run, { extraRules });
-  const show = (text: string): void => write(STDERR, `\r\u001b[K${text}`);
   const onExpanded = (count: number): void =>
     show(count < total ? `Rendered ${count} of ${total} apps` : `Checking ${total} apps`);
   try {

@@ -1,136 +1,162 @@
-import { posix } from 'node:path';
+import { type ArgoPlacement, type ArgoSource, IN_CLUSTER, placementOf, sourcesOf } from '../app/argocd/application.ts';
+import { refIn } from '../app/argocd/helm-block.ts';
+import { nativeSource, type SourceFiles } from '../app/argocd/native-source.ts';
 import { appSettingsFrom } from '../app/argocd/parameters.ts';
+import { type EffectiveSource, effectiveSource } from '../app/argocd/source-type.ts';
+import type { AppSource } from '../app/input.ts';
 import { isOurs } from '../argocd/discover.ts';
-import { ARGO_CD } from '../host/argocd.ts';
-import { type JsonObject, listAt, mergeObjects, objectAt, type Path, stringAt, valueAt } from '../kube/json.ts';
-import { type GroupKind, identityOf, nameOf } from '../kube/object.ts';
+import { listAt, scalarText, stringAt } from '../kube/json.ts';
 import type { Finding, Problem } from '../report/finding.ts';
-import { Budget } from '../source/budget.ts';
-import { type Document, findingIn, type Manifest, sourceOf, subDocument, withValue } from '../source/document.ts';
-import { withoutExcerpt } from '../source/excerpt.ts';
-import { readDocuments } from '../source/file.ts';
+import { sourceOf, subDocument } from '../source/document.ts';
 import type { FileTree } from '../source/tree.ts';
-import { noCheckout } from './checkouts.ts';
-import type { FollowContext, Member, Omission } from './member.ts';
-
-export const ARGO_APPLICATION: GroupKind = { group: 'argoproj.io', kind: 'Application' };
+import { DefinedApp, type Definition, type FollowContext, notFollowed } from './definition.ts';
+import type { Omission } from './member.ts';
+import { asClause, type Wanted } from './repositories.ts';
+import { unfilledIn } from './unfilled.ts';
 
 const PLUGIN_NAME = 'presync';
-const OTHER_TOOLS = ['chart', 'helm', 'kustomize', 'directory'];
 
-/** `ARGOCD_APP_NAME`. Only a live Application says which namespace is Argo CD's own. */
-function instanceName({ value }: Manifest): string {
-  const { namespace } = value.metadata;
-  const controller = stringAt(value, 'status', 'controllerNamespace');
-  return namespace && controller && namespace !== controller ? `${namespace}_${nameOf(value)}` : nameOf(value);
-}
-
-function serverOf({ value }: Manifest): string | undefined {
-  const server = stringAt(value, 'spec', 'destination', 'server')?.replace(/\/$/, '');
-  const known = server || stringAt(value, 'spec', 'destination', 'name');
-  return known === 'https://kubernetes.default.svc' ? 'in-cluster' : known;
-}
-
-/** `sources` wins over `source`. An entry with only a `ref` lends files to Helm, and renders nothing. */
-function sourcePaths({ value }: Manifest): Path[] {
-  const several = listAt(value, 'spec', 'sources').map((_, index) => ['spec', 'sources', index]);
-  const hydrated = objectAt(value, 'spec', 'sourceHydrator', 'drySource') && ['spec', 'sourceHydrator', 'drySource'];
-  const all = several.length > 0 ? several : [hydrated ?? ['spec', 'source']];
-  return all.filter((path) => {
-    const has = (field: string): boolean => Boolean(stringAt(value, ...path, field));
-    return !has('ref') || has('path') || has('chart');
-  });
-}
-
-interface EffectiveSource {
-  readonly value: JsonObject;
-  /** What last set `plugin`. */
-  readonly document: Document;
+/** A source that Argo CD builds without presync. It is followed if it has its `files`. */
+interface NativePart {
+  readonly files?: AppSource;
   readonly findings: readonly Finding[];
 }
 
-/** Argo CD merges these files of the app's folder over the source, so a commit can switch the plugin. */
-function withOverrides(source: Document, tree: FileTree, folder: string, app: string): EffectiveSource {
-  const readings = ['.argocd-source.yaml', `.argocd-source-${app}.yaml`]
-    .map((name) => posix.join(folder, name))
-    .filter((path) => tree.entry(path).type === 'file')
-    .map((path) => readDocuments(tree, path, new Budget()));
-  const layers = [source, ...readings.flatMap(({ documents }) => documents.slice(0, 1))];
-  return {
-    value: layers.map(({ value }) => objectAt(value) ?? {}).reduce((base, over) => mergeObjects(base, over)),
-    document: layers.findLast(({ value }) => valueAt(value, 'plugin') !== undefined) ?? source,
-    findings: readings.flatMap(({ findings }) => findings),
-  };
+interface SourceBuilder {
+  readonly written: EffectiveSource;
+  readonly by: 'presync' | 'argocd' | 'another plugin';
+  readonly bypass: readonly Finding[];
 }
 
-/** How the source gets past presync, if it does. A plugin without a name is left to discovery. */
-function bypassOf(source: JsonObject, isDiscovered: () => boolean): string | undefined {
-  const plugin = objectAt(source, 'plugin');
-  const name = stringAt(plugin, 'name');
-  if (name) return name === PLUGIN_NAME ? undefined : `it names the plugin ${name}`;
-  if (plugin) return isDiscovered() ? undefined : 'its plugin has no name, and presync would not claim it';
-  const tool = OTHER_TOOLS.find((field) => valueAt(source, field));
-  return tool ? `it is a ${tool} source` : 'it names no plugin';
+function describeTool({ document, type }: EffectiveSource): string {
+  if (type !== 'plugin') return `it ${type ? `is a ${type} source` : 'names no plugin'}`;
+  const name = stringAt(document.value, 'plugin', 'name');
+  return name ? `it names the plugin ${name}` : 'its plugin has no name, and discovery is off by default';
 }
 
-function bypassing(app: string, how: string): Problem {
-  return {
-    rule: 'fleet.bypass',
-    message: `${app} bypasses presync, and is not checked: ${how}.`,
-    remedy: `Set plugin.name of its source to ${PLUGIN_NAME}, or waive this rule for the app.`,
-  };
-}
+class Application {
+  readonly #definition: Definition;
+  readonly #context: FollowContext;
+  readonly #placement: ArgoPlacement;
+  readonly #app: DefinedApp;
+  readonly #sources: readonly ArgoSource[];
 
-function followSource(manifest: Manifest, at: Path, { checkouts, chosen }: FollowContext): Member | Omission {
-  const { value } = manifest;
-  const name = instanceName(manifest);
-  const server = serverOf(manifest);
-  const id = `${identityOf(value)}@${server ?? ''}`;
-  const namespace = stringAt(value, 'spec', 'destination', 'namespace') || undefined;
-  const project = stringAt(value, 'spec', 'project') || 'default';
-  const omit = ({ source: place, ...finding }: Finding): Omission => ({
-    id,
-    app: name,
-    namespace,
-    project,
-    // The line is left out, because a URL in it may carry a token.
-    finding: { ...finding, source: place && withoutExcerpt(place) },
-  });
-
-  const source = subDocument(manifest, at);
-  const url = stringAt(source.value, 'repoURL');
-  if (!url) {
-    const message = `${name} is not checked: it has no source with a repoURL.`;
-    const remedy = 'Add one. If this is a kustomize patch, pass the output of kustomize with --apps.';
-    return omit(findingIn(manifest, at, { rule: 'fleet.not-followed', message, remedy }));
-  }
-  const isChart = Boolean(stringAt(source.value, 'chart'));
-  const tree = isChart ? undefined : checkouts.find(url);
-  if (!tree) {
-    const how = bypassOf(objectAt(source.value) ?? {}, () => !isChart);
-    return omit(findingIn(manifest, [...at, 'repoURL'], how ? bypassing(name, how) : noCheckout(name, url)));
+  constructor(definition: Definition, context: FollowContext) {
+    const placement = placementOf(definition.manifest);
+    const server = placement.server === IN_CLUSTER ? (definition.cluster ?? IN_CLUSTER) : placement.server;
+    this.#definition = definition;
+    this.#context = context;
+    this.#placement = { ...placement, server };
+    this.#app = new DefinedApp(definition, this.#placement, context);
+    this.#sources = sourcesOf(definition.manifest);
   }
 
-  const path = posix.normalize(stringAt(source.value, 'path') || '.').replace(/(.)\/$/, '$1');
-  const effective = withOverrides(source, tree, path, name);
-  const how = chosen ? undefined : bypassOf(effective.value, () => isOurs(tree, path));
-  if (how) {
-    const place = sourceOf(effective.document, ['plugin', 'name']);
-    return omit({ ...findingIn(manifest, at, bypassing(name, how)), source: place });
+  /** Argo CD runs the plugin once for each source, so each that uses it is an app here. The others are one together. */
+  async follow(): Promise<Omission[]> {
+    const entries: Omission[] = [];
+    const parts: NativePart[] = [];
+    for (const source of this.#sources.filter(({ renders }) => renders)) {
+      const followed = await this.#followSource(source);
+      if ('input' in followed) entries.push(followed);
+      else parts.push(followed);
+    }
+    if (this.#context.scope === 'guarded') return [...entries, ...parts.map((it) => this.#app.omission(it.findings))];
+    const [first, ...otherSources] = parts.flatMap(({ files }) => files ?? []);
+    const all = parts.flatMap((part) => part.findings);
+    const findings = all.filter((it) => it.rule !== 'fleet.bypass' || it === all.find(({ rule }) => rule === it.rule));
+    if (first) entries.push(this.#app.member({ ...first, otherSources, findings, unguarded: true }));
+    else if (parts.length > 0) entries.push(this.#app.omission(findings, { unguarded: true }));
+    return entries;
   }
 
-  const { findings = [], ...settings } = appSettingsFrom(
-    subDocument(withValue(effective.document, effective.value), ['plugin', 'parameters']),
-  );
-  const located = [...effective.findings, ...findings];
-  return {
-    id,
-    definedIn: sourceOf(manifest).file,
-    input: { ...settings, tree, host: ARGO_CD, paths: [path], name, namespace, project, server, findings: located },
-  };
+  #wanted({ url, revision, path, renders }: ArgoSource): Wanted {
+    const { project } = this.#placement;
+    return { url, revision, project, path: renders ? path : undefined, isChild: Boolean(this.#definition.parent) };
+  }
+
+  /** Who builds a source, as far as can be told without a download. */
+  async #builderOf(source: ArgoSource): Promise<SourceBuilder> {
+    const { scope, repositories } = this.#context;
+    const near = source.url === '' || source.chart ? undefined : await repositories.atHand(this.#wanted(source));
+    const written = effectiveSource(source.document, this.#placement.name, near && { tree: near, path: source.path });
+    const plugin = stringAt(written.document.value, 'plugin', 'name');
+    if (plugin === PLUGIN_NAME) return { written, by: 'presync', bypass: [] };
+    const place = sourceOf(written.document, written.type === 'plugin' ? ['plugin', 'name'] : []);
+    const bypass = scope === 'chosen' ? [] : [this.#app.bypass(describeTool(written), place)];
+    if (written.type !== 'plugin') return { written, by: 'argocd', bypass };
+    const isOursToo = scope === 'chosen' || (!plugin && near !== undefined && isOurs(near, source.path));
+    return { written, by: isOursToo ? 'presync' : 'another plugin', bypass };
+  }
+
+  #obstacleTo(source: ArgoSource, { written, by }: SourceBuilder): Problem | undefined {
+    if (source.url === '') {
+      const remedy = 'Add one. If this is a kustomize patch, use --fleet, which builds the kustomization.';
+      return notFollowed('it has no source with a repoURL', remedy, 'definition');
+    }
+    if (by !== 'another plugin') return unfilledIn(source.url, source.path, source.revision);
+    const name = stringAt(written.document.value, 'plugin', 'name');
+    const why = `${name ? `the plugin ${name}` : by} builds it`;
+    return notFollowed(why, 'Pipe what that plugin prints into "plugin check -".', 'plugin');
+  }
+
+  async #followSource(source: ArgoSource): Promise<Omission | NativePart> {
+    const builder = await this.#builderOf(source);
+    const { written, by, bypass } = builder;
+    if (source.url !== '' && this.#context.scope === 'guarded' && by !== 'presync') return { findings: bypass };
+    const files = this.#obstacleTo(source, builder) ?? (await this.#filesOf(source, written));
+    if ('rule' in files) {
+      const finding = this.#app.finding(files, [...source.at, 'repoURL']);
+      return by === 'presync' || source.url === '' ? this.#app.omission([finding]) : { findings: [finding, ...bypass] };
+    }
+    const { tree, chart } = files;
+    const effective = chart ? written : effectiveSource(source.document, this.#placement.name, { ...source, tree });
+    const unpinned = chart?.unpinned ? [this.#app.finding(chart.unpinned, [...source.at, 'targetRevision'])] : [];
+    const findings = [...effective.findings, ...unpinned, ...bypass];
+    if (by === 'presync') return this.#underPlugin(source, effective, files, findings);
+    const native = nativeSource(source, effective, files, this.#placement);
+    return Array.isArray(native) ? { findings: [...findings, ...native] } : { files: native, findings };
+  }
+
+  #underPlugin(source: ArgoSource, { document }: EffectiveSource, files: SourceFiles, found: Finding[]): Omission {
+    const { findings = [], ...settings } = appSettingsFrom(
+      subDocument(document, ['plugin', 'parameters']),
+      source.path,
+    );
+    const { tree, chart } = files;
+    return this.#app.member({
+      ...{ ...settings, tree, paths: [chart ? '.' : source.path] },
+      ...(chart && { helm: { ...settings.helm, chart } }),
+      findings: [...found, ...findings],
+    });
+  }
+
+  async #filesOf(source: ArgoSource, { document }: EffectiveSource): Promise<SourceFiles | Problem> {
+    const { repositories } = this.#context;
+    // An OCI artifact may hold plain files, and not a chart.
+    const checkout =
+      source.chart && !stringAt(document.value, 'chart') ? await repositories.checkoutOf(source.url) : undefined;
+    const chart = checkout
+      ? undefined
+      : source.chart && (await repositories.remotesFor(this.#placement.project).get(source.chart));
+    if (chart && 'rule' in chart) return notFollowed(asClause(chart.message), chart.remedy, 'remote-chart');
+    const tree = checkout ?? (chart ? repositories.own : await repositories.get(this.#wanted(source)));
+    if ('rule' in tree) return tree;
+
+    const paths = [
+      ...listAt(document.value, 'helm', 'valueFiles'),
+      ...listAt(document.value, 'helm', 'fileParameters').map((it) => stringAt(it, 'path')),
+    ];
+    const used = new Set(paths.map((path) => refIn(scalarText(path))));
+    const lent = new Map<string, FileTree>();
+    for (const lender of this.#sources.filter(({ ref }) => ref && used.has(ref))) {
+      const files = await repositories.get({ ...this.#wanted(lender), path: undefined });
+      if ('rule' in files) return files;
+      lent.set(lender.ref ?? '', files);
+    }
+    return { tree, chart, lent };
+  }
 }
 
-/** Argo CD runs the plugin once for each source, so each is an app here. */
-export function followApplication(manifest: Manifest, context: FollowContext): (Member | Omission)[] {
-  return sourcePaths(manifest).map((at) => followSource(manifest, at, context));
+export function followApplication(definition: Definition, context: FollowContext): Promise<Omission[]> {
+  return new Application(definition, context).follow();
 }

@@ -11,13 +11,16 @@ import { type FileTree, folderTree, leavesRoot, treePath } from '../source/tree.
 import { parseYaml } from '../source/yaml/parse.ts';
 import { DEFINING_GROUPS, generatorOf, manifestsOf, readIfMatching, scan } from './scan.ts';
 
-const DEFINITION = [DEFINING_GROUPS, /\bkind["']?\s*:\s*["']?(?:Application|ApplicationSet|Render|Kustomization)\b/];
+export const DEFINITION = [
+  DEFINING_GROUPS,
+  /\bkind["']?\s*:\s*["']?(?:Application|ApplicationSet|Render|Kustomization)\b/,
+];
 
 function generated(file: string, by: string): Finding {
   return {
     rule: 'fleet.not-followed',
-    message: `${file} seems to define apps through ${by}, which is not run in the search for apps.`,
-    remedy: 'Pass its output with --apps, or name the file in .presyncignore.',
+    message: `${file} seems to define apps through ${by}, which --all does not run.`,
+    remedy: 'Use --fleet, pass its output with --apps, or name the file in .presyncignore.',
     source: { file },
   };
 }

@@ -1,46 +1,66 @@
+import { FLUX_KUSTOMIZATION } from '../api/flux-kustomization.ts';
 import { RENDER } from '../api/render.ts';
+import { APPLICATION_SET, ARGO_APPLICATION } from '../app/argocd/application.ts';
 import { listAt, stringAt } from '../kube/json.ts';
-import { type GroupKind, isKind, nameOf } from '../kube/object.ts';
-import { findingIn, type Manifest, type Reading } from '../source/document.ts';
-import { ARGO_APPLICATION, followApplication } from './argo-application.ts';
-import { FLUX_KUSTOMIZATION, followRender, kustomizationBypass } from './flux-render.ts';
-import { type Fleet, type FollowContext, isMember, type Omission } from './member.ts';
+import { isKind, nameOf } from '../kube/object.ts';
+import type { Manifest } from '../source/document.ts';
+import { followSet } from './application-set.ts';
+import { followApplication } from './argo-application.ts';
+import type { Definition, FollowContext } from './definition.ts';
+import { followKustomization } from './flux-kustomization.ts';
+import { followRender } from './flux-render.ts';
+import { isMember, type Omission } from './member.ts';
+import { surroundingsOf } from './surroundings.ts';
 
-export type Followed = Omit<Fleet, 'whole'>;
+const DEFINING_KINDS = [ARGO_APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, RENDER];
 
-const APPLICATION_SET: GroupKind = { group: 'argoproj.io', kind: 'ApplicationSet' };
-
-function owningSets({ value }: Manifest): string[] {
-  return listAt(value.metadata, 'ownerReferences')
-    .filter((owner) => stringAt(owner, 'kind') === APPLICATION_SET.kind)
-    .map((owner) => `${value.metadata.namespace}/${stringAt(owner, 'name')}`);
+/** Those that define apps. A dump of a cluster has a set's Applications too, and they then stand for it. */
+export function definitionsAmong(manifests: readonly Manifest[]): Manifest[] {
+  const defining = manifests.filter(({ value }) => DEFINING_KINDS.some((type) => isKind(value, type)));
+  const expanded = new Set(
+    defining.flatMap(({ value: { metadata } }) =>
+      listAt(metadata, 'ownerReferences')
+        .filter((owner) => stringAt(owner, 'kind') === APPLICATION_SET.kind)
+        .map((owner) => `${metadata.namespace}/${stringAt(owner, 'name')}`),
+    ),
+  );
+  return defining.filter(
+    ({ value }) => !isKind(value, APPLICATION_SET) || !expanded.has(`${value.metadata.namespace}/${nameOf(value)}`),
+  );
 }
 
-function unexpandedSet(manifest: Manifest): Omission {
-  const app = nameOf(manifest.value);
-  const finding = findingIn(manifest, [], {
-    rule: 'fleet.not-followed',
-    message: `The apps of the ApplicationSet ${app} are not checked: only Argo CD can run its generators.`,
-    remedy: 'Save them with "kubectl get applications.argoproj.io -A -o yaml", and pass that file with --apps.',
-  });
-  return { app, finding };
+export interface Followed {
+  readonly entries: readonly Omission[];
+  /** The Applications of a set, which are yet to be followed. */
+  readonly generated: readonly Definition[];
 }
 
-/** From Argo CD Applications and Renders to the apps that their hosts would render. */
-export function follow({ documents, findings }: Reading<Manifest>, context: FollowContext): Followed {
-  const expandedSets = new Set(documents.flatMap(owningSets));
-  const entries = documents.flatMap((manifest) => {
-    const { value } = manifest;
-    if (isKind(value, ARGO_APPLICATION)) return followApplication(manifest, context);
-    if (isKind(value, RENDER)) return followRender(manifest, context);
-    if (isKind(value, FLUX_KUSTOMIZATION)) return kustomizationBypass(manifest);
-    const isUnexpanded =
-      isKind(value, APPLICATION_SET) && !expandedSets.has(`${value.metadata.namespace}/${nameOf(value)}`);
-    return isUnexpanded ? [unexpandedSet(manifest)] : [];
-  });
-  return {
-    tree: context.checkouts.own,
-    members: entries.filter(isMember),
-    omissions: [...findings.map((finding) => ({ finding })), ...entries.flatMap((it) => (isMember(it) ? [] : [it]))],
+/** From a definition to the apps that its host would render. */
+export async function follow(definition: Definition, context: FollowContext): Promise<Followed> {
+  const { value } = definition.manifest;
+  if (isKind(value, APPLICATION_SET)) {
+    const { applications, omissions } = await followSet(definition, context);
+    const generated = applications.map((manifest) => ({ manifest, cluster: definition.cluster, parent: definition }));
+    return { entries: omissions, generated };
+  }
+  const followOne = isKind(value, ARGO_APPLICATION)
+    ? followApplication
+    : isKind(value, RENDER)
+      ? followRender
+      : followKustomization;
+  const surrounded = (entry: Omission): Omission => {
+    const surroundings = surroundingsOf(context, entry.input.server);
+    return isMember(entry) ? { ...entry, input: { ...entry.input, surroundings } } : entry;
   };
+  return { entries: (await followOne(definition, context)).map(surrounded), generated: [] };
+}
+
+/** Without building any app, and so without those that only an app's output defines. */
+export async function followAsWritten(definitions: readonly Definition[], context: FollowContext): Promise<Omission[]> {
+  const all: Omission[] = [];
+  for (const definition of definitions) {
+    const { entries, generated } = await follow(definition, context);
+    all.push(...entries, ...(await followAsWritten(generated, context)));
+  }
+  return all;
 }

@@ -1,38 +1,63 @@
-import type { AppInput } from '../app/input.ts';
+import { lacksVariables } from '../app/input.ts';
+import { describeObject } from '../kube/object.ts';
+import { holdsStandIn } from '../kube/unknown.ts';
 import { workloadKindOf } from '../kube/workload.ts';
 import { type Evaluation, evaluate, type Hooks, type RunInput } from '../pipeline.ts';
+import { ruleRecord } from '../report/catalogue/index.ts';
 import type { CheckedApp, FleetReport } from '../report/fleet-report.ts';
 import type { EmittedApp } from '../stages/emit.ts';
-import type { Fleet, Omission } from './member.ts';
+import type { Fleet } from './member.ts';
 
 export interface FleetEvaluation extends Evaluation {
   readonly fleet: Fleet;
   readonly report: FleetReport;
 }
 
-function summaryOf({ app, findings, objects }: EmittedApp): CheckedApp {
-  const { name, namespace, project, cluster, input } = app;
-  const paths = input.paths.map((path) => input.tree.display(path));
+function coverageOf({ app, yaml }: EmittedApp): Pick<CheckedApp, 'status' | 'cause' | 'reason'> {
+  const { findings, judged, unseen, input } = app;
+  const obstacle =
+    findings.find(({ rule }) => rule === 'fleet.not-followed') ??
+    (input.unfollowed && findings.find(({ rule }) => ruleRecord(rule).fixed));
+  if (obstacle) {
+    return {
+      status: judged ? 'partial' : 'not-followed',
+      cause: obstacle.cause ?? 'definition',
+      reason: obstacle.message,
+    };
+  }
+  const [chart] = unseen;
+  if (chart) {
+    const reason = `The objects of ${describeObject(chart.resource.object)} were not seen. ${chart.reason}`;
+    return { status: 'partial', cause: chart.cause, reason };
+  }
+  if (!lacksVariables(input.variables) || !holdsStandIn(yaml)) return { status: 'checked' };
+  return { status: 'partial', cause: 'variables', reason: 'It uses variables that are encrypted, or not in Git.' };
+}
+
+function summaryOf(emitted: EmittedApp, namesServers: boolean): CheckedApp {
+  const { app, findings, objects } = emitted;
+  const { name, namespace, project, input } = app;
+  const paths = [input, ...(input.otherSources ?? [])].flatMap(({ tree, paths: own, helm }) =>
+    helm?.chart ? helm.chart.tree.display(helm.chart.path) : own.map((path) => tree.display(path)),
+  );
   return {
-    ...{ name, namespace, project, cluster, paths },
+    ...{ name, namespace, project, cluster: app.cluster ?? (namesServers ? input.server : undefined), paths },
     ok: findings.every(({ severity }) => severity !== 'error'),
     host: input.host?.name,
-    guarded: input.host !== undefined,
+    guarded: input.host !== undefined && !input.unguarded && !app.findings.some(({ rule }) => rule === 'fleet.bypass'),
     objects: objects.length,
     workloads: app.resources.filter(({ object }) => workloadKindOf(object)).length,
-    status: 'checked',
+    ...coverageOf(emitted),
   };
 }
 
 /** Runs the pipeline once over all the apps, those that were left out too. */
 export async function judgeFleet(fleet: Fleet, run: Omit<RunInput, 'apps'>, hooks?: Hooks): Promise<FleetEvaluation> {
-  const unfollowed = ({ app: name = '', namespace, project, finding }: Omission): AppInput => ({
-    ...{ tree: fleet.tree, paths: [], name, namespace, project },
-    findings: [finding],
-    unfollowed: true,
-  });
-  const inputs = [...fleet.members.map(({ input }) => input), ...fleet.omissions.map(unfollowed)];
+  const entries = [...fleet.members, ...fleet.omissions];
+  const inputs = entries.map(({ input }) => input);
   const { report, ...evaluation } = await evaluate({ ...run, apps: inputs, wholeFleet: fleet.whole }, hooks);
-  const apps = evaluation.apps.filter(({ app }) => !app.input.unfollowed);
-  return { fleet, apps, report: { ...report, apps: apps.map(summaryOf) } };
+  const apps = evaluation.apps.slice(0, fleet.members.length);
+  const listed = fleet.asItIs ? evaluation.apps.filter((_, at) => entries[at]?.id !== undefined) : apps;
+  const namesServers = Boolean(fleet.asItIs) && new Set(listed.flatMap(({ app }) => app.input.server ?? [])).size > 1;
+  return { fleet, apps, report: { ...report, apps: listed.map((it) => summaryOf(it, namesServers)) } };
 }

@@ -1,58 +1,85 @@
-import { nameOf } from '../kube/object.ts';
+import { once } from '../api/kind.ts';
+import { FluxObjects } from '../app/flux/object-index.ts';
+import type { FluxReference } from '../app/flux/surroundings.ts';
 import { type Manifest, sourceOf } from '../source/document.ts';
 import type { FileTree } from '../source/tree.ts';
+import { clusterFolderOf } from './clusters.ts';
+import type { Definition } from './definition.ts';
 import { generatorOf, readIfMatching, scan } from './scan.ts';
 
-const REFERENCED = [/\bkind["']?\s*:\s*["']?(?:GitRepository|OCIRepository|Bucket|ConfigMap|Secret)\b/];
-const GROUPS = /^(?:v1$|source\.toolkit\.fluxcd\.io\/)/;
+const REFERENCED = [
+  /\bkind["']?\s*:\s*["']?(?:(?:Git|OCI|Helm)Repository|Bucket|HelmChart|ArtifactGenerator|ConfigMap|Secret|Render)\b/,
+];
 
-type Index = ReadonlyMap<string, readonly Manifest[]>;
-
-function indexOf(manifests: readonly Manifest[]): Index {
-  const index = new Map<string, Manifest[]>();
-  for (const manifest of manifests.filter(({ value }) => GROUPS.test(value.apiVersion))) {
-    const { value } = manifest;
-    const key = `${value.kind}/${value.metadata.namespace ?? ''}/${nameOf(value)}`;
-    const namesakes = index.get(key) ?? [];
-    namesakes.push(manifest);
-    index.set(key, namesakes);
-  }
+function indexOf(manifests: readonly Manifest[]): FluxObjects {
+  const index = new FluxObjects();
+  for (const manifest of manifests) index.add(manifest);
   return index;
 }
 
-function sharedFolders(a: Manifest, b: Manifest): number {
-  const [ours = [], theirs = []] = [a, b].map((manifest) => sourceOf(manifest).file.split('/'));
+/** The sources, ConfigMaps and Secrets in a repository's files, as they are written. */
+export function objectsInFiles(tree: FileTree): () => FluxObjects {
+  return once(() =>
+    indexOf(
+      scan(tree, ['.']).claims.flatMap(
+        (claim) => (generatorOf(claim) ? undefined : readIfMatching(tree, claim, REFERENCED))?.documents ?? [],
+      ),
+    ),
+  );
+}
+
+function sharedFolders(file: string, other: string): number {
+  const [ours, theirs] = [file.split('/'), other.split('/')];
   const differing = ours.findIndex((name, depth) => name !== theirs[depth]);
   return differing < 0 ? ours.length : differing;
 }
 
-/** The sources, ConfigMaps and Secrets that Renders name: those given with the Renders, else the repository's. */
+/** A repository often has a namesake for each cluster. Those of another are dropped, and the nearest comes first. */
+function nearestFirst(candidates: readonly Manifest[], { manifest, cluster }: Definition): Manifest[] {
+  const own = sourceOf(manifest).file;
+  const folder = clusterFolderOf(`${cluster}/`) ?? clusterFolderOf(own);
+  const nearness = (file: string): number => Math.max(sharedFolders(file, own), sharedFolders(file, `${cluster}/`));
+  return candidates
+    .map((it) => ({ it, file: sourceOf(it).file }))
+    .filter(({ file }) => !folder || (clusterFolderOf(file) ?? folder) === folder)
+    .sort((a, b) => nearness(b.file) - nearness(a.file))
+    .map(({ it }) => it);
+}
+
+/** What definitions name: the objects given with them, else those of the cluster's apps, else the repository's. */
 export class ReferencedObjects {
-  readonly #given: Index;
-  readonly #tree: FileTree;
-  #inRepository: Index | undefined;
+  readonly #given: FluxObjects;
+  readonly #inFiles: () => FluxObjects;
+  readonly #applied = new Map<string | undefined, FluxObjects>();
 
-  constructor(given: readonly Manifest[], tree: FileTree) {
+  constructor(given: readonly Manifest[], inFiles: () => FluxObjects) {
     this.#given = indexOf(given);
-    this.#tree = tree;
+    this.#inFiles = inFiles;
   }
 
-  #repository(): Index {
-    this.#inRepository ??= indexOf(
-      scan(this.#tree, ['.']).claims.flatMap(
-        (claim) => (generatorOf(claim) ? undefined : readIfMatching(this.#tree, claim, REFERENCED))?.documents ?? [],
-      ),
-    );
-    return this.#inRepository;
+  /** The objects of the apps that have been built for a cluster. */
+  appliedTo(cluster: string | undefined): FluxObjects {
+    const objects = this.#applied.get(cluster) ?? new FluxObjects();
+    this.#applied.set(cluster, objects);
+    return objects;
   }
 
-  /** A repository often has a namesake for each cluster; the one whose file is nearest to the Render's is taken. */
-  find(kind: string, namespace: string, name: string, render: Manifest): Manifest | undefined {
+  /** Whether no app that is built later could give a better answer. */
+  isSettled(reference: FluxReference, { cluster }: Definition): boolean {
+    return [this.#given, this.appliedTo(cluster)].some((index) => index.all(reference).length > 0);
+  }
+
+  find(reference: FluxReference, definition: Definition): Manifest | undefined {
     // A kustomization may be what sets the namespace.
-    const lookUp = (index: Index): readonly Manifest[] | undefined =>
-      index.get(`${kind}/${namespace}/${name}`) ?? index.get(`${kind}//${name}`);
-    const candidates = lookUp(this.#given) ?? lookUp(this.#repository()) ?? [];
-    if (candidates.length < 2) return candidates[0];
-    return candidates.toSorted((a, b) => sharedFolders(b, render) - sharedFolders(a, render))[0];
+    const written = (index: FluxObjects): Manifest | undefined =>
+      nearestFirst(index.all(reference), definition)[0] ??
+      nearestFirst(index.all({ ...reference, namespace: '' }), definition)[0];
+    return written(this.#given) ?? this.appliedTo(definition.cluster).all(reference)[0] ?? written(this.#inFiles());
+  }
+
+  /** In any namespace, the surest first. */
+  ofKind(kind: string, definition: Definition): Manifest[] {
+    const built = [...this.#given.ofKind(kind), ...this.appliedTo(definition.cluster).ofKind(kind)];
+    return [...built, ...nearestFirst(this.#inFiles().ofKind(kind), definition)];
   }
 }

@@ -26,7 +26,7 @@ export function generatorOf({ tool, within }: Claim): SourceTool | undefined {
   return tool.templated ? tool : within && generatorOf(within);
 }
 
-/** The objects of a file whose text matches every pattern. Most files of a repository are thus never parsed. */
+/** The objects of a file whose text matches every pattern. Most files of a repository are thus never parsed. One that cannot be read may be any. */
 export function readIfMatching(
   tree: FileTree,
   claim: Claim,
@@ -35,7 +35,7 @@ export function readIfMatching(
   const { file: path } = claim;
   const budget = new Budget();
   const content = readBytes(tree, path, budget);
-  if ('rule' in content) return undefined;
+  if ('rule' in content) return { documents: [], findings: [content] };
   const text = decodeText(content, tree.display(path));
   // A file in the wrong encoding still shows its ASCII, and passing over it would hide its apps.
   const legible = typeof text === 'string' ? text : Buffer.from(content).toString('latin1').replaceAll('\0', '');

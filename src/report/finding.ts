@@ -1,6 +1,7 @@
 import type { Path } from '../kube/json.ts';
 import type { ObjectRef } from '../kube/object.ts';
 import type { RuleId } from './catalogue/index.ts';
+import type { GapCause } from './fleet-report.ts';
 
 export type Severity = 'error' | 'warning' | 'info';
 
@@ -60,12 +61,14 @@ export interface Finding {
   readonly unwaivable?: true;
   /** It may go away without a commit, so `--wait` retries it. */
   readonly transient?: true;
+  /** Of `fleet.not-followed`: what would have to be supplied. */
+  readonly cause?: GapCause;
   /** The persona that was broken, as `namespace/name`. */
   readonly persona?: string;
   readonly measure?: Measure;
 }
 
-export type Problem = Pick<Finding, 'rule' | 'message' | 'remedy'>;
+export type Problem = Pick<Finding, 'rule' | 'message' | 'remedy' | 'cause'>;
 
 export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | 'volatile' | 'unwaivable' | 'measure'> {
   /** Programs read this type, and a later release has more ids. */

@@ -2,13 +2,21 @@ import type { Destination } from '../kube/destination.ts';
 import type { Budget } from './budget.ts';
 import type { Reading } from './document.ts';
 import type { HelmOptions } from './helm/options.ts';
-import type { JsonnetOptions } from './jsonnet/index.ts';
+import type { JsonnetOptions } from './jsonnet/options.ts';
 import type { KustomizeOptions } from './kustomize/options.ts';
 import type { Remotes } from './remote.ts';
 import type { FileTree } from './tree.ts';
 
+/** An Application's `directory` block, which has a folder read by Argo CD's rules. */
+export interface DirectoryOptions {
+  readonly recurse?: boolean;
+  readonly include?: string;
+  readonly exclude?: string;
+}
+
 /** What an app's definition says to each tool. */
 export interface ToolOptions {
+  readonly directory?: DirectoryOptions;
   readonly jsonnet?: JsonnetOptions;
   readonly helm?: HelmOptions;
   readonly kustomize?: KustomizeOptions;
@@ -22,6 +30,8 @@ export interface BuildContext extends ToolOptions {
   readonly name: string;
   readonly namespace: string;
   readonly destination: Destination;
+  /** The host builds the app without presync, so a tool must accept just what the host's does. */
+  readonly unguarded?: true;
   /** APIs that the destination will have after the sync, whether or not its list is known. */
   readonly expectedApis?: readonly string[];
 }

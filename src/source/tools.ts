@@ -1,5 +1,5 @@
+import { readManifestFiles } from './directory/files.ts';
 import { joinReadings, type Reading } from './document.ts';
-import { readFiles } from './file.ts';
 import { KUSTOMIZATION_NAMES } from './kustomize/names.ts';
 import { isHostsOwn } from './kustomize/options.ts';
 import type { BuildContext, SourceTool } from './tool.ts';
@@ -21,7 +21,25 @@ export const DIRECTORY: SourceTool = {
   name: 'directory',
   // A kustomization in the wrong letter case is read so that it is reported.
   files: /\.(?:ya?ml|json)$|(?:^|\/)kustomization$/i,
-  build: (files, { tree, budget }) => readFiles(tree, files, budget),
+  build: readManifestFiles,
+};
+
+export const KUSTOMIZE: SourceTool = {
+  name: 'kustomize',
+  markers: KUSTOMIZATION_NAMES,
+  isChosen: ({ kustomize }) => isHostsOwn(kustomize),
+  overlay: ({ kustomize, ...context }) =>
+    kustomize && (async (underlay) => (await import('./kustomize/defined.ts')).buildOver(underlay, kustomize, context)),
+  build: eachFolder(async () => (await import('./kustomize/index.ts')).buildKustomization),
+};
+
+export const HELM: SourceTool = {
+  name: 'Helm',
+  markers: ['Chart.yaml'],
+  templated: true,
+  isChosen: ({ helm }) => Boolean(helm?.chart ?? helm?.isChosen),
+  isExpected: ({ helm }) => helm !== undefined,
+  build: eachFolder(async () => (await import('./helm/index.ts')).buildChart),
 };
 
 /** As in Argo CD, a folder with both a kustomization and a chart is the kustomization's. */
@@ -34,21 +52,6 @@ export const SOURCE_TOOLS: readonly SourceTool[] = [
     build: async (files, { tree, jsonnet, budget }) =>
       (await import('./jsonnet/index.ts')).evaluateJsonnet(tree, files, { ...jsonnet, budget }),
   },
-  {
-    name: 'kustomize',
-    markers: KUSTOMIZATION_NAMES,
-    isChosen: ({ kustomize }) => isHostsOwn(kustomize),
-    overlay: ({ kustomize, ...context }) =>
-      kustomize &&
-      (async (underlay) => (await import('./kustomize/defined.ts')).buildOver(underlay, kustomize, context)),
-    build: eachFolder(async () => (await import('./kustomize/index.ts')).buildKustomization),
-  },
-  {
-    name: 'Helm',
-    markers: ['Chart.yaml'],
-    templated: true,
-    isChosen: ({ helm }) => helm?.chart !== undefined,
-    isExpected: ({ helm }) => helm !== undefined,
-    build: eachFolder(async () => (await import('./helm/index.ts')).buildChart),
-  },
+  KUSTOMIZE,
+  HELM,
 ];

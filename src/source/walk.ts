@@ -35,13 +35,16 @@ export interface WalkOptions {
   readonly ignoreFiles?: false;
   /** Also list what lies in a claimed folder. */
   readonly enter?: boolean;
+  /** Also list names that start with a dot. */
+  readonly hidden?: boolean;
 }
 
 type Skip = NonNullable<WalkOptions['skip']>;
 
 const NO_FOLDER = /\.(?:md|txt|rst|adoc|pdf|png|jpe?g|gif|svg|sh|py|tf|toml|lock|sock)$/i;
 
-const toolForFile = (path: string): SourceTool | undefined => SOURCE_TOOLS.find(({ files }) => files?.test(path));
+export const toolForFile = (path: string): SourceTool | undefined =>
+  SOURCE_TOOLS.find(({ files }) => files?.test(path));
 
 class Walker implements Inventory {
   readonly claims: Claim[] = [];
@@ -50,16 +53,16 @@ class Walker implements Inventory {
   readonly #tree: FileTree;
   readonly #submodules: Submodules;
   readonly #skips: Skip;
-  readonly #enters: boolean;
+  readonly #options: WalkOptions;
   /** By real path, so that links and overlapping arguments read nothing twice. */
   readonly #seen = new Set<string>();
   readonly #claimedFolders = new Set<string>();
 
-  constructor(tree: FileTree, submodules: Submodules, skips: Skip, enters: boolean) {
+  constructor(tree: FileTree, submodules: Submodules, skips: Skip, options: WalkOptions) {
     this.#tree = tree;
     this.#submodules = submodules;
     this.#skips = skips;
-    this.#enters = enters;
+    this.#options = options;
   }
 
   visit(path: string, entry: Entry, within?: Claim): void {
@@ -98,12 +101,13 @@ class Walker implements Inventory {
   #folder(path: string, real: string, within?: Claim): void {
     const listed = this.#names(path);
     if (listed?.length === 0) this.#submodules.checkEmptyFolder(real);
-    const names = listed?.filter((name) => !name.startsWith('.')) ?? [];
+    const names = listed?.filter((name) => this.#options.hidden || !name.startsWith('.')) ?? [];
     const markers = SOURCE_TOOLS.flatMap((tool) => tool.markers ?? []).filter(
       (name) => names.includes(name) && !this.#skips(posix.join(path, name), false),
     );
     const claim = this.#claimFolder(path, markers, within);
-    if (!claim || this.#enters) for (const name of names) this.#child(posix.join(path, name), real, claim ?? within);
+    if (!claim || this.#options.enter)
+      for (const name of names) this.#child(posix.join(path, name), real, claim ?? within);
   }
 
   #child(path: string, parent: string, within?: Claim): void {
@@ -124,11 +128,11 @@ class Walker implements Inventory {
 
 /** Folders are searched at every depth. A file that is named itself is read whatever its extension. */
 export function walk(tree: FileTree, paths: readonly string[], options: WalkOptions): Inventory {
-  const { budget, skip, enter = false } = options;
+  const { budget, skip } = options;
   const ignoreFiles = options.ignoreFiles === false ? undefined : new IgnoreFiles(tree, budget);
   const submodules = new Submodules(tree, budget);
   const skips: Skip = (path, isFolder) => Boolean(skip?.(path, isFolder) || ignoreFiles?.ignores(path, isFolder));
-  const walker = new Walker(tree, submodules, skips, enter);
+  const walker = new Walker(tree, submodules, skips, options);
   for (const path of paths) walker.visit(posix.normalize(path).replace(/(.)\/$/, '$1'), tree.entry(path));
   walker.findings.push(...(ignoreFiles?.findings ?? []), ...submodules.findings);
   return walker;

@@ -1,4 +1,4 @@
-import type { AppInput } from '../app/input.ts';
+import type { AppInput, AppSource } from '../app/input.ts';
 import type { Finding } from '../report/finding.ts';
 import { joinReadings, type Reading } from '../source/document.ts';
 import { readStdin } from '../source/file.ts';
@@ -17,13 +17,17 @@ function nothingToBuild({ name, markers = [] }: SourceTool, file: string): Findi
   };
 }
 
-/** From an app's paths to the documents that its tools make of them. */
-export async function build({ paths, stdin, exclude }: AppInput, context: BuildContext): Promise<Reading> {
+async function buildSource(
+  { paths, stdin, exclude }: AppSource & Partial<AppInput>,
+  context: BuildContext,
+): Promise<Reading> {
   const { tree, budget } = context;
   const chosen = SOURCE_TOOLS.find((tool) => tool.isChosen?.(context));
   if (chosen) return flattenAll(await chosen.build(paths, context), budget);
   const onDisk = paths.filter((path) => path !== STDIN);
-  const inventory = walk(tree, onDisk, { budget, skip: exclude && ((path) => exclude.includes(path)) });
+  const inventory = context.directory
+    ? (await import('../source/directory/argocd.ts')).listDirectories(onDisk, context)
+    : walk(tree, onDisk, { budget, skip: exclude && ((path) => exclude.includes(path)) });
   const readings: Reading[] = [{ documents: [], findings: inventory.findings }];
   const outer = SOURCE_TOOLS.find((tool) => tool.overlay?.(context));
   for (const tool of SOURCE_TOOLS.filter((it) => it !== outer)) {
@@ -35,4 +39,20 @@ export async function build({ paths, stdin, exclude }: AppInput, context: BuildC
   if (stdin && paths.includes(STDIN)) readings.push(readStdin(stdin, budget));
   const others = flattenAll(joinReadings(readings), budget);
   return outer?.overlay?.(context)?.({ path: paths[0] ?? '.', claimed: claimedBy(outer, inventory), others }) ?? others;
+}
+
+/** A host may have tools and leave that presync lacks, such as a plugin for kustomize. */
+function beyondUs(finding: Finding): Finding {
+  return finding.rule === 'input.unsupported' ? { ...finding, rule: 'fleet.not-followed', cause: 'plugin' } : finding;
+}
+
+/** From an app's paths to the documents that its tools make of them. */
+export async function build(app: AppInput, context: BuildContext): Promise<Reading> {
+  const { name, namespace, destination, budget, remotes, unguarded } = context;
+  const readings = [await buildSource(app, context)];
+  for (const source of app.otherSources ?? []) {
+    readings.push(await buildSource(source, { ...source, name, namespace, destination, budget, remotes, unguarded }));
+  }
+  const { documents, findings } = joinReadings(readings);
+  return { documents, findings: unguarded && app.inFleet ? findings.map(beyondUs) : findings };
 }

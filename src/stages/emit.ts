@@ -56,7 +56,8 @@ export function emit(graded: GradedApp, objects: readonly KubeObject[]): Emitted
   const failed = findings.some(({ severity }) => severity === 'error');
   const isEmpty = possibleHosts(app.host).some((host) => objects.every((object) => host.ignores(object)));
   const isUnseen = app.unseen.some(({ cause }) => cause === 'variables');
-  if (isEmpty && !isUnseen && !failed && !app.input.allowEmpty && !app.input.unfollowed) last.push(emptyOutput(app));
+  if (isEmpty && !isUnseen && !failed && !app.input.allowEmpty && !app.input.unguarded && app.judged)
+    last.push(emptyOutput(app));
   return { ...graded, findings: [...findings, ...gradeByDefault(last)], objects, yaml: yaml ?? '' };
 }
 

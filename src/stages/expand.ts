@@ -8,7 +8,6 @@ import type { Finding } from '../report/finding.ts';
 import type { App, UnseenChart } from '../rules/rule.ts';
 import type { Manifest, Reading } from '../source/document.ts';
 import { plainResource, type Resource } from '../source/resource.ts';
-import { STDIN } from '../source/root.ts';
 import type { BuildContext } from '../source/tool.ts';
 
 /** An app after the stages that need no other app and no cluster. */
@@ -37,10 +36,11 @@ export async function expand(
   policies: PolicyResolver,
 ): Promise<ExpandedApp> {
   const { name, namespace, destination, budget } = context;
-  const { tree, paths, project, host, syncOptions, unfollowed } = input;
+  const { project, host, syncOptions } = input;
+  const unfollowed = input.unfollowed || read.findings.some(({ rule }) => rule === 'fleet.not-followed');
   const placement = { name, namespace, project, cluster: input.cluster };
-  const near = paths.every((path) => path === STDIN) ? [input.workingFolder ?? '.'] : paths;
-  const resolved = policies.resolve({ ...placement, tree, paths: near, manifests: read.documents.filter(isOwnPolicy) });
+  const { tree, paths } = input.policyNear ?? input;
+  const resolved = policies.resolve({ ...placement, tree, paths, manifests: read.documents.filter(isOwnPolicy) });
   const { policy, cluster, state: policyState } = resolved;
   const judged = resolved.usable && !unfollowed;
   const app = {
@@ -74,7 +74,7 @@ export async function expand(
     }),
   );
   const findings = [...earlier, ...loaded.findings, ...expanded.findings.filter((it) => !excused.has(it))];
-  const whole = !findings.some(({ rule }) => ruleRecord(rule).fixed);
+  const whole = !findings.some(({ rule }) => ruleRecord(rule).fixed || rule === 'fleet.not-followed');
   const reaching = host ? resources.filter(({ object }) => !host.drops(object)) : resources;
   return { ...app, emitted: resources, resources: reaching, expected, unseen, findings, whole };
 }

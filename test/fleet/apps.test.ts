@@ -65,7 +65,8 @@ test('--all lists what bypasses the plugin and what it cannot follow', () => {
       argoApp('far', { source: { repoURL: elsewhere } }),
       object('argoproj.io/v1alpha1', 'ApplicationSet', 'set', { spec: {} }),
       kustomization('direct', 'GitRepository'),
-      kustomization('rendered', 'ExternalArtifact'),
+      kustomization('orphan', 'ExternalArtifact'),
+      kustomization('templated', 'ExternalArtifact'),
       fluxRender('templated', { targetNamespace: '${team}' }),
     ],
     'charts/root/Chart.yaml': 'name: root',
@@ -74,7 +75,7 @@ test('--all lists what bypasses the plugin and what it cannot follow', () => {
   const report = repo.report(['--all']);
   expect([report.status, names(report)]).toEqual([0, ['a']]);
   const about = (rule) => report.findings.filter((it) => it.rule === rule).map((it) => it.app ?? it.source.file);
-  expect(about('fleet.bypass')).toEqual(['b', 'raw', 'chart', 'direct']);
+  expect(about('fleet.bypass')).toEqual(['b', 'raw', 'chart', 'direct', 'orphan']);
   expect(about('fleet.not-followed')).toEqual(['far', 'set', 'templated', 'charts/root/templates/app.yaml']);
   expect(report.findings[0].source.file).toBe('apps/b/.argocd-source.yaml');
   expect(report.stdout).not.toContain('s3cr3t');

@@ -1,3 +1,5 @@
+import { judgeFleet } from '../../src/fleet/judge.ts';
+import { selectAll } from '../../src/fleet/select.ts';
 import { object } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
 
@@ -49,6 +51,22 @@ export function gitRepo(files) {
       scratch.git('commit', '-q', '--allow-empty', '-m', 'change');
     },
     report: (args, options) => json(['check', ...args, '--format', 'json'], options),
+    /** `check --fleet`, in this process. `apps` is by name, with `@cluster` where there are several. */
+    async fleet(paths = ['.'], options = {}) {
+      const run = { remotes: { checkouts: options.checkouts } };
+      const fleet = await selectAll('every', { root: scratch.root, paths, ...options }, { run })(scratch.root);
+      const { report, apps } = await judgeFleet(fleet, run);
+      const key = ({ name, cluster }) => [name, cluster].filter(Boolean).join('@');
+      const objectsOf = (name) => apps.filter(({ app }) => app.name === name).flatMap(({ objects }) => objects);
+      return {
+        ...report,
+        apps: Object.fromEntries(report.apps.map((app) => [key(app), app])),
+        names: report.apps.map(key).sort(),
+        loud: outline(report.findings),
+        objectsOf,
+        namesIn: (name) => objectsOf(name).map(({ metadata }) => metadata.name),
+      };
+    },
     diff: (...args) => json(['diff', ...args, '--format', 'json']),
     render: (...args) => json(['render', ...args, '--output', 'json']).items,
   };
@@ -57,4 +75,22 @@ export function gitRepo(files) {
 /** `rule app`, for every finding that is no info. */
 export function outline(findings) {
   return findings.filter(({ severity }) => severity !== 'info').map(({ rule, app }) => [rule, app].join(' ').trim());
+}
+
+/** An Application that does not use presync. */
+export function nativeApp(name, source = {}, spec = {}) {
+  return argoApp(name, { source: { plugin: undefined, ...source }, ...spec });
+}
+
+export function fluxKustomization(name, spec = {}) {
+  return object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, {
+    metadata: { namespace: 'flux-system' },
+    spec: {
+      interval: '1h',
+      prune: true,
+      sourceRef: { kind: 'GitRepository', name: 'flux-system' },
+      path: `./apps/${name}`,
+      ...spec,
+    },
+  });
 }

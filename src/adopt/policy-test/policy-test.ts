@@ -83,7 +83,8 @@ export function fromPolicyTest(manifest: Manifest, spec: PolicyTestSpec, tree: F
     name,
     source: sourceOf(manifest, ['metadata', 'name']),
     app: {
-      ...{ tree, name: spec.app ?? name, namespace, project, cluster, workingFolder: folder, allowEmpty: true },
+      ...{ tree, name: spec.app ?? name, namespace, project, cluster, allowEmpty: true },
+      policyNear: paths.length === 0 ? { tree, paths: [folder] } : undefined,
       paths: [...paths.map((path) => posix.join(folder, path)), ...(objects ? [STDIN] : [])],
       stdin: objects && Buffer.from(objects.map((object) => `---\n${toJson(object)}`).join('')),
     },

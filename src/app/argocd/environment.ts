@@ -24,6 +24,7 @@ export function appFromEnvironment(cwd: string, env: Environment): AppInput {
   const { root, path } = checkoutOf(cwd, variable('ARGOCD_APP_SOURCE_PATH') ?? '.');
   const { kustomize, ...settings } = appSettingsFrom(
     documentWithoutLines(parsedJson(variable('ARGOCD_APP_PARAMETERS') ?? 'null'), 'plugin.parameters'),
+    path,
   );
   const environment = Object.fromEntries(
     Object.entries(env).flatMap(([name, value = '']) => (BUILD_VARIABLE.test(name) ? [[name, value]] : [])),

@@ -4,7 +4,9 @@ import type { Finding, Problem } from '../../report/finding.ts';
 import { closestWord, quoteValue } from '../../report/wording.ts';
 import { type Document, sourceOf, subDocument } from '../../source/document.ts';
 import { parseEmbedded } from '../../source/embedded.ts';
+import { mergedJsonnet } from '../../source/jsonnet/options.ts';
 import type { AppInput } from '../input.ts';
+import { directoryOptionsFrom } from './directory-block.ts';
 import { HELM_SKIPS, helmOptionsFrom } from './helm-parameters.ts';
 
 interface Announcement {
@@ -38,6 +40,12 @@ export const ANNOUNCEMENTS: readonly Announcement[] = [
     tooltip: "An Application's kustomize block, as YAML",
   },
   {
+    name: 'directory',
+    collectionType: 'string',
+    title: 'Directory',
+    tooltip: "YAML, as an Application's directory block",
+  },
+  {
     name: 'allow-empty',
     collectionType: 'string',
     title: 'Allow an empty app',
@@ -62,7 +70,7 @@ type Parameter = NonNullable<z.output<ReturnType<typeof parameterList>>>[number]
 
 export type PlacedParameter = Parameter & { readonly document: Document };
 
-export type AppSettings = Pick<AppInput, 'variables' | 'jsonnet' | 'helm' | 'kustomize' | 'allowEmpty'>;
+export type AppSettings = Pick<AppInput, 'variables' | 'directory' | 'jsonnet' | 'helm' | 'kustomize' | 'allowEmpty'>;
 
 const SHAPES = new Map(ANNOUNCEMENTS.map(({ name, collectionType }) => [name, collectionType]));
 
@@ -108,8 +116,8 @@ function problemsOf(parameter: Parameter): Problem[] {
   ];
 }
 
-/** Reads a source's `plugin.parameters`. A name may repeat; later values win. */
-export function appSettingsFrom(parameters: Document): AppSettings & Pick<AppInput, 'findings'> {
+/** Reads the `plugin.parameters` of the source in `folder`. A name may repeat; later values win. */
+export function appSettingsFrom(parameters: Document, folder?: string): AppSettings & Pick<AppInput, 'findings'> {
   if (parameters.value === null) return {};
   const placed = (problems: readonly Problem[], document: Document): Finding[] =>
     problems.map((problem) => ({ ...problem, ...(sourceOf(document).line && { source: sourceOf(document) }) }));
@@ -132,23 +140,29 @@ export function appSettingsFrom(parameters: Document): AppSettings & Pick<AppInp
   const named = (name: string): PlacedParameter[] => all.filter((parameter) => parameter.name === name);
   const mapOf = (name: string): Record<string, string> =>
     Object.fromEntries(named(name).flatMap(({ map }) => Object.entries(map ?? {})));
-  const block = named('kustomize').at(-1);
-  const kustomize = block && parseEmbedded(block.string ?? '', block.document, ['string']);
+  const [kustomize, directory] = ['kustomize', 'directory'].map((name) => {
+    const block = named(name).at(-1);
+    return block && parseEmbedded(block.string?.trim() ? block.string : '{}', block.document, ['string']);
+  });
   const [settings] = kustomize?.documents ?? [];
+  const chosen = directory?.documents[0] ? directoryOptionsFrom(directory.documents[0], folder, (text) => text) : {};
+  const [native, faults]: [AppSettings, Finding[]] = Array.isArray(chosen) ? [{}, chosen] : [chosen, []];
   return {
     variables: { values: mapOf('vars') },
-    jsonnet: {
+    directory: native.directory,
+    jsonnet: mergedJsonnet(native.jsonnet, {
       externalVariables: mapOf('jsonnet-ext-vars'),
       topLevelArguments: mapOf('jsonnet-tlas'),
       libraries: named('jsonnet-libs').flatMap(({ array }) => array ?? []),
-    },
+    }),
     helm,
     kustomize: settings && { as: 'argocd-plugin', settings },
     allowEmpty: named('allow-empty').at(-1)?.string === 'true',
     findings: [
       ...all.flatMap((it) => placed(problemsOf(it), it.document)),
       ...findings,
-      ...(kustomize?.findings ?? []),
+      ...[kustomize, directory].flatMap((it) => it?.findings ?? []),
+      ...faults,
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { basesIn } from '../../fleet/diff/base.ts';
 import { compare } from '../../fleet/diff/compare.ts';
+import type { Comparison } from '../../fleet/diff/comparison.ts';
 import { DIFF_FORMATS, type DiffFormat } from '../../fleet/diff/formats.ts';
 import type { FleetEvaluation } from '../../fleet/judge.ts';
 import type { Fleet } from '../../fleet/member.ts';
@@ -8,6 +9,7 @@ import type { RunInput } from '../../pipeline.ts';
 import { loadPlatformPolicy } from '../../policy/platform.ts';
 import { PolicyError, UsageError } from '../../report/errors.ts';
 import { STDIN } from '../../source/root.ts';
+import { sharingBuilds } from '../../source/sandbox.ts';
 import { action, type ExitCode, exitCodeOf } from '../exit.ts';
 import { withAppOptions } from '../options.ts';
 import { platformFrom, requirePaths, runInputFrom } from '../run-input.ts';
@@ -40,6 +42,7 @@ function withoutMissingPaths(fleet: Fleet): Fleet {
   const members = fleet.members.flatMap((member) => {
     const { tree } = member.input;
     const paths = member.input.paths.filter((path) => tree.entry(path).type !== 'missing');
+    if (paths.length === member.input.paths.length) return [member];
     return paths.length > 0 ? [{ ...member, input: { ...member.input, paths } }] : [];
   });
   return { ...fleet, members };
@@ -72,7 +75,7 @@ async function judgeBase(
 }
 
 async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
-  const { base, basePolicy, all, apps, app } = options;
+  const { base, basePolicy, all, fleet: asItIs, apps, app } = options;
   if (base === undefined && basePolicy === undefined) {
     throw new UsageError('Say what to compare with: --base REVISION, --base-policy PATH, or both.');
   }
@@ -80,16 +83,18 @@ async function diff(paths: string[], options: DiffOptions): Promise<ExitCode> {
   const { root, select } = await selectedBy(paths, options);
   const run = { ...runInputFrom(options), now: options.now ?? Date.now(), fingerprints: true };
 
-  const comparison = await withFilesAt(root, base, async (files) => {
+  const compareWith = async (files: string): Promise<Comparison> => {
     requirePaths(paths.filter((path) => !counterpartIn(files, root, path)));
     // A host fails on a defined app whose path is gone, and so does this.
-    const fleet = all || apps || app !== undefined ? select(root) : withoutMissingPaths(select(root));
-    const earlier = await judgeBase({ root, files, fleet: select(files, fleet) }, run, options);
+    const found = await select(root);
+    const fleet = all || asItIs || apps || app !== undefined ? found : withoutMissingPaths(found);
+    const earlier = await judgeBase({ root, files, fleet: await select(files, fleet) }, run, options);
     const head = await judgeWithProgress(fleet, { ...run, baseOf: basesIn(earlier) });
     const compared = compare(earlier, head, base);
     const hasNewError = compared.findings.new.some(({ severity }) => severity === 'error');
     return options.failOn === 'new' ? { ...compared, ok: !hasNewError } : compared;
-  });
+  };
+  const comparison = await sharingBuilds(() => withFilesAt(root, base, compareWith));
   write(STDOUT, DIFF_FORMATS[options.format](comparison, { colour: wantsColour(STDOUT) }));
   return exitCodeOf(comparison);
 }

@@ -70,7 +70,9 @@ function matchesOf(base: Side, head: Side): Match[] {
 
 /** Why a side does not tell what the app's objects are. A source that both sides leave out hides no change. */
 function blindnessOf({ unit, omitted, hasUnreadDefinitions }: View, other: View): string | undefined {
-  if (unit?.parts.some(({ app }) => !app.whole)) return 'does not render';
+  const broken = unit?.parts.find(({ app }) => !app.whole)?.app;
+  if (broken)
+    return broken.findings.some(({ rule }) => rule === 'fleet.not-followed') ? 'cannot be followed' : 'does not render';
   const hasLostSource = unit ? other.unit && omitted > other.omitted : omitted > 0;
   if (hasLostSource) return 'bypasses presync or cannot be followed';
   return !unit && hasUnreadDefinitions ? 'may be defined in a file that cannot be read' : undefined;

@@ -5,20 +5,22 @@ export const FLEET_RULES = [
     id: 'fleet.empty',
     severity: 'error',
     fixed: true,
-    reason: '--all found no app to check, and a check of nothing must not pass.',
-    remedy: 'Run it where the Argo CD Applications or Renders are kept, or pass them with --apps and --repo.',
+    reason: '--all or --fleet found no app to check, and a check of nothing must not pass.',
+    remedy:
+      'Use --fleet for apps that do not use presync. Run it where the definitions are kept, or pass --apps and --repo.',
   },
   {
     id: 'fleet.not-followed',
     severity: 'warning',
-    reason: "--all cannot reach an app's sources or variables, so the app is neither checked nor counted in quotas.",
-    remedy: 'Name its checkout with --repo URL=DIR, or pass what the cluster holds with --apps.',
+    reason: "An app's sources, variables or tools are not at hand, so it is neither checked nor counted in quotas.",
+    remedy: 'Pass --fetch, name its checkout with --repo URL=DIR, or pass what the cluster holds with --apps.',
   },
   {
     id: 'fleet.bypass',
     severity: 'warning',
+    circumstances: { '--fleet': 'info' },
     reason: 'An Argo CD Application or a Flux Kustomization can sync without presync, so policy does not hold for it.',
-    remedy: 'Set spec.source.plugin.name to presync, or apply the ExternalArtifact of a Render.',
+    remedy: 'Move it behind presync with "plugin migrate". Until then, --fleet checks it as it is.',
   },
   {
     id: 'fleet.shared-object',

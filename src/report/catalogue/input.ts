@@ -63,6 +63,13 @@ export const INPUT_RULES = [
     remedy: 'Name an exact version, a tag or a commit.',
   },
   {
+    id: 'input.skip-marker',
+    severity: 'warning',
+    reason:
+      "A file has Argo CD's marker to skip it. presync emits it all the same, as leaving it out would prune its objects.",
+    remedy: 'Remove the marker, name the file in .presyncignore, or give the plugin the directory parameter.',
+  },
+  {
     id: 'input.skipped',
     severity: 'info',
     reason: 'A document has no apiVersion, kind or metadata, so it is taken for data and not emitted.',

@@ -77,8 +77,10 @@ export const OUTPUT_RULES = [
   {
     id: 'output.no-namespace',
     severity: 'warning',
-    reason: 'An object that SOPS has signed names no namespace. It cannot be given one, and Flux needs one.',
-    remedy: 'Set metadata.namespace with "sops edit", or targetNamespace in the Kustomization.',
+    circumstances: { 'without presync': 'error' },
+    reason:
+      'Flux has no default namespace, and presync cannot add one: SOPS has signed the object, or its app does not use presync.',
+    remedy: 'Set metadata.namespace, with "sops edit" if it is encrypted, or targetNamespace in the Kustomization.',
   },
   {
     id: 'output.foreign-namespace',

@@ -31,6 +31,8 @@ export interface HelmParameter {
 export interface HelmOptions {
   /** The app's chart, where that is not among its own files. */
   readonly chart?: Pick<RemoteFiles, 'tree' | 'path'>;
+  /** The app's folder is a chart, even if it also holds a kustomization. */
+  readonly isChosen?: boolean;
   /** The later ones win, and parameters win over all. */
   readonly values?: readonly (ValuesFile | InlineValues)[];
   readonly parameters?: readonly HelmParameter[];

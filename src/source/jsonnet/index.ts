@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { isObject, type Json } from '../../kube/json.ts';
 import { UsageError } from '../../report/errors.ts';
 import type { Finding } from '../../report/finding.ts';
@@ -13,16 +12,8 @@ import type { FileTree } from '../tree.ts';
 import { Copier } from './copy.ts';
 import { findEntries, type Project } from './entries.ts';
 import { explainFailure } from './failure.ts';
+import type { JsonnetOptions } from './options.ts';
 import { possibleSecrets } from './secrets.ts';
-
-export interface JsonnetOptions {
-  /** Library folders, relative to the root. As with jsonnet's `-J`, the last one wins. */
-  readonly libraries?: readonly string[];
-  /** Strings for `std.extVar`. */
-  readonly externalVariables?: Readonly<Record<string, string>>;
-  /** Strings for a top-level function's parameters. */
-  readonly topLevelArguments?: Readonly<Record<string, string>>;
-}
 
 interface Context extends JsonnetOptions {
   readonly tree: FileTree;
@@ -37,13 +28,13 @@ const SECONDS_PER_APP = 120;
 /** Values go through files: a command line is short, and other users of the machine can read it. */
 function variableArguments(
   sandbox: Sandbox,
-  flag: 'ext' | 'tla',
+  flag: `${'ext' | 'tla'}-${'str' | 'code'}`,
   values: Readonly<Record<string, string>> = {},
 ): string[] {
   return Object.entries(values).flatMap(([name, value], index) => {
     if (!/^[^=\0]{1,256}$/.test(name)) throw new UsageError(`${quoteValue(name)} cannot name a jsonnet variable.`);
     sandbox.write(`${flag}-${index}`, value);
-    return [`--${flag}-str-file`, `${name}=${join(sandbox.directory, `${flag}-${index}`)}`];
+    return [`--${flag}-file`, `${name}=../${flag}-${index}`];
   });
 }
 
@@ -94,8 +85,10 @@ async function evaluateEntries(sandbox: Sandbox, { entries, modules }: Project, 
 
   const flags = [
     ...['--jpath', '.', '--max-trace', '0'],
-    ...variableArguments(sandbox, 'ext', context.externalVariables),
-    ...variableArguments(sandbox, 'tla', context.topLevelArguments),
+    ...variableArguments(sandbox, 'ext-str', context.externalVariables),
+    ...variableArguments(sandbox, 'ext-code', context.externalCode),
+    ...variableArguments(sandbox, 'tla-str', context.topLevelArguments),
+    ...variableArguments(sandbox, 'tla-code', context.topLevelCode),
   ];
   const readings: Reading[] = [];
   for (const entry of entries) {

@@ -1,7 +1,7 @@
 import { compareText, formatPath, type JsonObject, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { quoteValue } from '../../report/wording.ts';
+import { argoVariables, expandArgoVariables } from '../argo-variables.ts';
 import { type Document, subDocument } from '../document.ts';
-import type { BuildContext } from '../tool.ts';
 import {
   entriesOf,
   fieldOf,
@@ -16,28 +16,11 @@ import {
 import type { BuildFiles } from './inputs.ts';
 import type { KustomizeOptions } from './options.ts';
 
-const VARIABLE = /\$(?:\{([^}]*)\}|(\$|[A-Za-z_]\w*))/g;
 const IMAGE = /^((?:[^/]+\/)?[^:@]*)(?::([^@]*))?(?:@(.*))?$/s;
 /** In `kustomize edit set image`, this keeps what the kustomization says. */
 const KEEP = '*';
 
 const nameOf = (entry: Document): string => stringAt(fieldOf(entry, 'name').value) ?? '';
-
-/** Argo CD's build environment. Outside Argo CD the commit is not known, and zeros stand in for it. */
-function environmentOf({ environment }: KustomizeOptions, { name, namespace }: BuildContext): Map<string, string> {
-  const revision = environment?.ARGOCD_APP_REVISION ?? '0'.repeat(40);
-  return new Map(
-    Object.entries({
-      $: '$',
-      ARGOCD_APP_NAME: name,
-      ARGOCD_APP_NAMESPACE: namespace,
-      ARGOCD_APP_REVISION: revision,
-      ARGOCD_APP_REVISION_SHORT: revision.slice(0, 7),
-      ARGOCD_APP_REVISION_SHORT_8: revision.slice(0, 8),
-      ...environment,
-    }),
-  );
-}
 
 /** `kustomize edit` keeps one entry for each name, and sorts them. */
 function withNamed(parent: Document<JsonObject>, field: string, entries: readonly Document[]): Document<JsonObject> {
@@ -57,7 +40,11 @@ class ArgoEdit {
   constructor(kustomization: Document<JsonObject>, options: KustomizeOptions, inputs: BuildFiles) {
     this.#kustomization = kustomization;
     this.#options = options;
-    this.#environment = environmentOf(options, inputs.context);
+    this.#environment = argoVariables({
+      ARGOCD_APP_NAME: inputs.context.name,
+      ARGOCD_APP_NAMESPACE: inputs.context.namespace,
+      ...options.environment,
+    });
     this.#inputs = inputs;
   }
 
@@ -98,11 +85,7 @@ class ArgoEdit {
 
   /** Argo CD drops a name that it does not know. Under the plugin that may be one of the app's own variables. */
   #expand(text: string): string {
-    return text.replace(
-      VARIABLE,
-      (written, braced?: string, bare?: string) =>
-        this.#environment.get(braced ?? bare ?? '') ?? (this.#options.as === 'argocd' ? '' : written),
-    );
+    return expandArgoVariables(text, this.#environment, this.#options.as !== 'argocd');
   }
 
   #image(written: Document, index: number): Document[] {

@@ -130,3 +130,11 @@ export function variablesFromOptions(
   if (bad) throw new UsageError(`${quoteValue(bad.name)} cannot name a variable. ${NAME_RULE}`);
   return variablesFrom(definitions);
 }
+
+/** A value of `over` wins, and one of either takes the place of a variable that is not at hand. */
+export function mergedVariables(under: Variables | undefined, over: Variables | undefined): Variables | undefined {
+  if (!under || !over) return under ?? over;
+  const values = { ...under.values, ...over.values };
+  const unknown = [...(under.unknown ?? []), ...(over.unknown ?? [])].filter((name) => !Object.hasOwn(values, name));
+  return { ...under, ...over, values, unknown, secret: [...(under.secret ?? []), ...(over.secret ?? [])] };
+}
