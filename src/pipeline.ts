@@ -1,6 +1,7 @@
 import { type AppInput, hasVariables } from './app/input.ts';
 import type { KubeObject } from './kube/object.ts';
 import type { PolicyFolder } from './policy/layer.ts';
+import { allowedRemotes } from './policy/remotes.ts';
 import { PolicyResolver } from './policy/resolve.ts';
 import type { RemoteSources } from './remote/index.ts';
 import { UsageError } from './report/errors.ts';
@@ -85,17 +86,14 @@ export type BuildInput = Pick<RunInput, 'remotes' | 'policy' | 'deadline'>;
 const remoteSources = new WeakMap<RemoteOptions, RemoteSources>();
 
 /** The remote sources that an app, or a definition of apps, may read. It costs nothing until one is asked for. */
-export function remotesOf(
-  _app: Pick<AppInput, 'name' | 'namespace' | 'project' | 'cluster'>,
-  run: BuildInput,
-): Remotes {
+export function remotesOf(app: Pick<AppInput, 'name' | 'namespace' | 'project' | 'cluster'>, run: BuildInput): Remotes {
   return {
     async get(ref) {
       const { remotes: options = {}, deadline } = run;
       const remote = await import('./remote/index.ts');
       const sources = remoteSources.get(options) ?? new remote.RemoteSources(options);
       remoteSources.set(options, sources);
-      return sources.get(ref, { deadline });
+      return sources.get(ref, { allowed: allowedRemotes(run.policy, app), deadline });
     },
   };
 }

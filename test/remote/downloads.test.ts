@@ -15,6 +15,12 @@ afterEach(() => vi.unstubAllEnvs());
 const archives = (...versions) => Object.fromEntries(versions.map((it) => [it, gzipSync(it)]));
 const chart = (url, version = '1.0.0') => ({ type: 'chart', url, name: 'web', version });
 const versionOf = (found) => (found.tree ? gunzipSync(found.tree.read(found.path)).toString() : found);
+const config = (name, remotes, projects) => ({
+  apiVersion: 'presync.dev/v1',
+  kind: 'Config',
+  metadata: { name, annotations: projects && { 'presync.dev/projects': projects } },
+  spec: { remotes },
+});
 
 /** A machine with an empty cache and no credentials. Each `get` is a run of its own. */
 function machine(files) {
@@ -135,6 +141,7 @@ describe('a chart repository', () => {
   test.each([
     ['fails', answer(503), /answers 503/],
     ['hangs up', (request) => request.socket.destroy(), /other side closed/],
+    ['never ends', (_, response) => response.write('a'), /did not arrive within/, 300],
     ['redirects to itself', answer(302, { location: '/index.yaml' }), /redirects more than 10 times/],
   ])('that %s is a fault of the run', async (_, route, expected, milliseconds = 50_000) => {
     const [{ get }, { url }] = [machine(), await serve({ '*': route })];
@@ -177,6 +184,43 @@ describe('the cache', () => {
     const [{ get }, { url }] = [machine({ cache: '' }), await serve()];
     await expect(get(chart(url))).rejects.toThrow(/cannot be written to \(ENOTDIR\)\. Set PRESYNC_CACHE/);
   });
+});
+
+describe('Config.spec.remotes', () => {
+  test("comes before the cache, is each project's own, and binds --fetch", async () => {
+    const [{ get }, { url }] = [machine(), await serve(chartRoutes(archives('1.0.0'), '/a'))];
+    const [ref, policy] = [chart(`${url}/a`), config('a', [`${url}/a`], 'a')];
+    expect(versionOf(await get(ref, { downloads: 'policy', policy }))).toBe('1.0.0');
+    for (const run of [
+      { downloads: 'policy' },
+      { downloads: 'policy', policy, project: 'b' },
+      { policy, project: 'b' },
+    ]) {
+      expect((await get(ref, run)).message).toContain('is not among the remotes');
+    }
+  });
+
+  test('must list where a redirect leads, also for what is cached', async () => {
+    const store = await serve(chartRoutes(archives('1.0.0')));
+    const { url } = await serve({
+      ...store.routes,
+      '/web-1.0.0.tgz': answer(302, { location: `${store.url}/web-1.0.0.tgz` }),
+    });
+    const { get } = machine();
+    const under = (...remotes) => get(chart(url), { downloads: 'policy', policy: config('a', remotes) });
+    expect((await under(url)).message).toContain(`leads to ${store.url}/web-1.0.0.tgz`);
+    expect(store.requests).toEqual([]);
+    expect(versionOf(await under(url, store.url))).toBe('1.0.0');
+    expect((await under(url)).message).toContain('does not allow');
+  });
+
+  test.each(['charts.example.com', 'https://*.example.com', 'https://ci:pw@example.com'])(
+    'may not hold %s',
+    async (url) => {
+      const { errors } = await repo({ 'app/a.yaml': '', '.presync/c.yaml': config('a', [url]) }).check();
+      expect(errors).toContain('input.invalid');
+    },
+  );
 });
 
 // Debian's registry, in the e2e tests, has no token service and no pages.
