@@ -8,6 +8,7 @@ import { gradeByDefault } from '../../report/grade.ts';
 import { buildReport, type Report } from '../../report/report.ts';
 import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, unusedWaiver } from '../../report/waiver.ts';
 import { validateAdmissionPolicies } from '../../rules/custom/validate.ts';
+import { sizeFindings } from './size.ts';
 
 export interface PolicySummary {
   readonly report: Report;
@@ -35,6 +36,7 @@ export function checkPolicy(location: string, now: number): PolicySummary {
   const configs = objects.filter(isConfig);
   const all = [
     ...findings,
+    ...sizeFindings(location),
     ...configs.flatMap(futileSeverities),
     ...configs.flatMap(waiversOf).flatMap((waiver) => waiverFindings(waiver, now)),
     ...validateKatalogs(policy),

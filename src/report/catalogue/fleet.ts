@@ -19,7 +19,8 @@ export const FLEET_RULES = [
     id: 'fleet.bypass',
     severity: 'warning',
     circumstances: { '--fleet': 'info' },
-    reason: 'An Argo CD Application or a Flux Kustomization can sync without presync, so policy does not hold for it.',
+    reason:
+      'An Argo CD Application or a Flux Kustomization can sync without presync, or change objects after it, so policy does not hold for it.',
     remedy: 'Move it behind presync with "plugin migrate". Until then, --fleet checks it as it is.',
   },
   {

@@ -70,6 +70,12 @@ export const INPUT_RULES = [
     remedy: 'Remove the marker, name the file in .presyncignore, or give the plugin the directory parameter.',
   },
   {
+    id: 'input.tool-version',
+    severity: 'warning',
+    reason: "The helm, kustomize or jsonnet on PATH is of a version that can give other objects than the hosts' own.",
+    remedy: "Install the version that the finding names, or run presync's image.",
+  },
+  {
     id: 'input.skipped',
     severity: 'info',
     reason: 'A document has no apiVersion, kind or metadata, so it is taken for data and not emitted.',

@@ -29,6 +29,12 @@ export const POLICY_RULES = [
     remedy: 'Remove the setting, or ask the platform team to adopt it.',
   },
   {
+    id: 'policy.size',
+    severity: 'warning',
+    reason: 'The platform policy is larger than the 1 MiB that one ConfigMap holds. Only `policy check` reports it.',
+    remedy: 'Spread it over several ConfigMaps, and mount those with the large-policy component.',
+  },
+  {
     id: 'policy.waiver-expiring',
     severity: 'warning',
     needs: 'clock',

@@ -10,6 +10,7 @@ import { flatten } from '../identify.ts';
 import { toJson } from '../kustomize/inputs.ts';
 import { inSandbox, type Sandbox, withinLimits } from '../sandbox.ts';
 import type { BuildContext } from '../tool.ts';
+import { checkVersion } from '../tool-versions.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { type Chart, ChartLoader } from './chart.ts';
 import { type BlindSpots, explainFailure } from './failure.ts';
@@ -169,8 +170,11 @@ async function build(folder: string, context: BuildContext): Promise<Reading> {
   const release = { name, origins, values, files, flags: flagsOf(helm, context) };
   const findings = [...loader.findings, ...reader.findings, ...schemas, ...refusals(release)];
   if (findings.some(stopsBuild)) return { documents: [], findings };
-  const rendered = await inSandbox('helm', context.budget, (sandbox) => template(sandbox, release, context));
-  return joinReadings([{ documents: [], findings }, rendered]);
+  const [rendered, version] = await Promise.all([
+    inSandbox('helm', context.budget, (sandbox) => template(sandbox, release, context)),
+    checkVersion('helm', origins.top.display('Chart.yaml')),
+  ]);
+  return joinReadings([{ documents: [], findings: [...findings, ...version] }, rendered]);
 }
 
 /** Renders `context.helm.chart`, or else the chart in `folder`, with the real Helm. */

@@ -8,6 +8,7 @@ import { namesSecret } from '../excerpt.ts';
 import { unreadableFinding } from '../file.ts';
 import { flatten } from '../identify.ts';
 import { inSandbox, type Sandbox, withinLimits } from '../sandbox.ts';
+import { checkVersion } from '../tool-versions.ts';
 import type { FileTree } from '../tree.ts';
 import { Copier } from './copy.ts';
 import { findEntries, type Project } from './entries.ts';
@@ -125,7 +126,8 @@ async function evaluateProject({ entries, modules }: Project, context: Context):
   const evaluated = await inSandbox('jsonnet', context.budget, (sandbox) =>
     evaluateEntries(sandbox, { entries: sound, modules }, context),
   );
-  return joinReadings([{ documents: [], findings }, evaluated]);
+  const version = await checkVersion('jsonnet', context.tree.display(sound[0] ?? '.'));
+  return joinReadings([{ documents: [], findings: [...findings, ...version] }, evaluated]);
 }
 
 /** Evaluates those of `files` that no other one imports. */

@@ -4,6 +4,7 @@ import { isSopsEncrypted } from '../../kube/object.ts';
 import type { Finding } from '../../report/finding.ts';
 import { type Document, type Reading, sourceOf } from '../document.ts';
 import { inSandbox, ROOT_COPY, type Sandbox } from '../sandbox.ts';
+import { checkVersion } from '../tool-versions.ts';
 import { applicationConfiguration, isApplication } from './application.ts';
 import { explainFailure } from './failure.ts';
 import { toJson, withEntries } from './inputs.ts';
@@ -59,7 +60,11 @@ async function runProgram(sandbox: Sandbox, plan: Plan, top: Kustomization): Pro
     explain: (stderr) => explainFailure(stderr, plan, top),
   });
   const documents = restoreOrigins(printed.documents, plan, top);
-  return { documents, findings: [...printed.findings, ...(await checkEncrypted(documents, plan))] };
+  const dependsOnVersion =
+    printed.findings.length > 0 ||
+    plan.kustomizations.some(({ rewritten }) => rewritten.replacements || rewritten.transformers);
+  const version = dependsOnVersion ? await checkVersion('kustomize', sourceOf(top.document).file) : [];
+  return { documents, findings: [...version, ...printed.findings, ...(await checkEncrypted(documents, plan))] };
 }
 
 /** Builds, unless the plan has found something that kustomize must not or cannot load. */
