@@ -1,9 +1,9 @@
 // Times how long the controller takes to bring many Renders up to date, against a real API server. Linux only.
 // Usage, after `npm run build` and scripts/install-tools.sh: npx tsx bench/flux.ts [RENDERS]
-import { readdirSync, readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { residentMegabytes } from './measure.ts';
 
 interface Controller {
   readonly process: { readonly pid: number };
@@ -29,20 +29,6 @@ function repository(names: readonly string[], tag: number): Record<string, strin
   return Object.fromEntries(names.map((name) => [`apps/${name}/app.yaml`, application(name)]));
 }
 
-/** Of a process and all that it has started. Shared pages count once for each. */
-function residentMegabytes(pid: number | string): number {
-  try {
-    const kilobytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
-    const children = readdirSync(`/proc/${pid}/task`).flatMap(
-      (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
-    );
-    return children.reduce((sum, child) => sum + residentMegabytes(child), kilobytes / 1024);
-  } catch {
-    // It has just ended.
-    return 0;
-  }
-}
-
 /** The controller logs a success once it has written both statuses. Polling those would load the API server. */
 async function converge(label: string, controller: Controller, revision: string, count: number): Promise<void> {
   const started = performance.now();
@@ -54,7 +40,7 @@ async function converge(label: string, controller: Controller, revision: string,
     await sleep(50);
   }
   const seconds = (performance.now() - started) / 1000;
-  console.log(`${label}: ${seconds.toFixed(1)} s, peak memory ${Math.round(peak)} MiB (controller and workers)`);
+  console.log(`${label}: ${seconds.toFixed(1)} s, peak memory ${Math.round(peak)} MB (controller and workers)`);
 }
 
 async function measure(flux: Flux, count: number): Promise<void> {

@@ -56,6 +56,33 @@ export function applications(count: number): Files {
 }
 
 /** The same, a folder for each, under one quota. */
+function crd(name: string): string {
+  const field = (key: string): string =>
+    `              ${key}: {type: string, description: ${'Some words on it. '.repeat(6)}}\n`;
+  const body = `  group: ${name}.example.com
+  scope: Namespaced
+  names: {kind: Gear, plural: gears}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+${each(1000, field)}`;
+  return document('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `gears.${name}.example.com`, body);
+}
+
+/** A platform's, in `policy/`. */
+export function largePolicy(): Files {
+  return {
+    'policy/config.yaml': CONFIG,
+    'policy/personas.yaml': each(1000, persona),
+    'policy/crds.yaml': each(6, crd),
+  };
+}
+
 export function folders(count: number): Files {
   const apps = names(count).map((name) => [`apps/${name}/app.yaml`, application(name)]);
   return { ...policy(count), '.presync/quota.yaml': QUOTA, ...Object.fromEntries(apps) };

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 const PROJECT = join(import.meta.dirname, '..');
@@ -19,12 +19,17 @@ export function runIn(folder: string, command: string, env: Readonly<Record<stri
 }
 
 /** The median milliseconds of each command. They take turns, so that a busy moment hits them alike. */
-export function timeInTurns(folder: string, commands: readonly string[], rounds: number): number[] {
+export function timeInTurns(
+  folder: string,
+  commands: readonly string[],
+  rounds: number,
+  env: Readonly<Record<string, string>> = {},
+): number[] {
   const times = commands.map((): number[] => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, command] of commands.entries()) {
       const start = performance.now();
-      runIn(folder, command);
+      runIn(folder, command, env);
       times[index]?.push(performance.now() - start);
     }
   }
@@ -38,4 +43,18 @@ export function peakMegabytes(folder: string, command: string): number {
   writeFileSync(hook, `const fs = require('node:fs'); process.on('exit', () => ${copy});`);
   runIn(folder, command, { NODE_OPTIONS: `--require ${hook}` });
   return (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(result, 'utf8'))?.[1]) * 1024) / 1e6;
+}
+
+/** Of a process and all that it has started. Shared pages count once for each. */
+export function residentMegabytes(pid: number | string): number {
+  try {
+    const kilobytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
+    const children = readdirSync(`/proc/${pid}/task`).flatMap(
+      (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+    );
+    return children.reduce((sum, child) => sum + residentMegabytes(child), (kilobytes * 1024) / 1e6);
+  } catch {
+    // It has just ended.
+    return 0;
+  }
 }

@@ -1,5 +1,6 @@
 // Prints the tables of docs/performance.md, and fails if a figure is beyond its bound.
 // Needs `npm run build` and scripts/install-tools.sh.
+
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,6 +15,7 @@ import {
   writeFiles,
 } from './inputs.ts';
 import { PLUGIN, peakMegabytes, runIn, timeInTurns } from './measure.ts';
+import { memory, ratio, row, seconds } from './table.ts';
 
 const RENDER = `${PLUGIN} render app`;
 const HELM = 'helm template apps chart';
@@ -29,18 +31,6 @@ function inFolder<T>(files: Files, work: (folder: string) => T): T {
     rmSync(folder, { recursive: true });
   }
 }
-
-function bounded(value: number, bound: number, text: string): string {
-  if (value <= bound) return text;
-  process.exitCode = 1;
-  return `${text} (over ${bound})`;
-}
-
-const row = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
-const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(milliseconds < 1000 ? 3 : 2)} s`;
-const ratio = (value: number, bound = Infinity): string => bounded(value, bound, `${value.toFixed(2)}x`);
-const memory = (megabytes: number, bound = Infinity): string =>
-  bounded(megabytes, bound, `${Math.round(megabytes)} MB`);
 
 function countObjects(stream: string): number {
   return stream.match(/^kind: /gm)?.length ?? 0;
@@ -111,3 +101,5 @@ growth(
   folders,
   (count) => `${PLUGIN} check -n shop --each ${folderPaths(count).join(' ')}`,
 );
+
+await import('./sidecar.ts');
