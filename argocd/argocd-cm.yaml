@@ -3,9 +3,6 @@ kind: ConfigMap
 metadata:
   name: argocd-cm
 data:
-  # Policy is not part of Argo CD's cache key, so only a hard refresh brings a change of it to an app.
-  timeout.hard.reconciliation: 1h
-
   # Azure Service Operator keeps retrying at the severities Info and Warning, and Degraded would fail the sync.
   resource.customizations.health.managedidentity.azure.com_UserAssignedIdentity: &ready |
     local conditions = obj.status and obj.status.conditions or {}

@@ -5,8 +5,9 @@ configMapGenerator:
   - name: presync-policy
     files: [policy/config.yaml]
     options:
-      # Every render reads the mounted folder anew, so a change needs no restart.
+      # Every render looks whether the mounted folder has changed, so a change needs no restart.
       disableNameSuffixHash: true
 patches:
   - path: repo-server.yaml
   - path: argocd-cm.yaml
+  - path: cmd-params-cm.yaml

@@ -10,13 +10,21 @@ spec:
         - name: argocd-repo-server
         - name: presync
           image: presync:0.2.0
-          command: [/var/run/argocd/argocd-cmp-server]
+          command: [plugin, argocd, serve, "--metrics-addr=:8085", --, /var/run/argocd/argocd-cmp-server]
           env:
             - name: PRESYNC_POLICY
               value: /etc/presync/policy
+            - name: PRESYNC_SOCKET
+              value: /tmp/presync.sock
+          ports:
+            - {name: presync-metrics, containerPort: 8085}
+          # No readiness probe: it would take the repo-server away from the apps that do not use presync.
+          livenessProbe:
+            httpGet: {path: /healthz, port: presync-metrics}
+            timeoutSeconds: 5
+            failureThreshold: 6
           resources:
-            requests: {cpu: 100m, memory: 256Mi}
-            # Argo CD starts a process for each request and does not bound their number.
+            requests: {cpu: 100m, memory: 384Mi}
             limits: {memory: 2Gi}
           securityContext:
             runAsNonRoot: true

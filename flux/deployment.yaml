@@ -49,8 +49,6 @@ spec:
                   fieldPath: metadata.namespace
             - name: PRESYNC_POLICY
               value: /etc/presync/policy
-            - name: PRESYNC_CACHE
-              value: /tmp/cache
           ports:
             - { name: http, containerPort: 9090 }
             - { name: http-prom, containerPort: 8080 }

@@ -8,7 +8,7 @@ sudo=()
 ((EUID == 0)) || sudo=(sudo)
 
 missing=()
-for program in prometheus chromium buildah debootstrap docker-registry lua5.1 openssl; do
+for program in prometheus chromium curl buildah debootstrap docker-registry lua5.1 openssl; do
   command -v "$program" >/dev/null || missing+=("$program")
 done
 if ((${#missing[@]})); then
@@ -22,7 +22,10 @@ if ! command -v micromamba >/dev/null; then
 fi
 if [[ ! -x .tools/bin/kube-apiserver ]]; then
   micromamba create -q -y -p "$PWD/.tools" -c conda-forge \
-    etcd kubernetes-server=1.34 kubernetes-client=1.34 kustomize=5 flux=2 kubernetes-helm conftest go-nocgo
+    etcd kubernetes-server=1.34 kubernetes-client=1.34 kustomize=5.8 flux=2 kubernetes-helm=4.2 conftest go-nocgo
+fi
+if [[ ! -x .tools/bin/actionlint ]]; then
+  micromamba install -q -y -p "$PWD/.tools" -c conda-forge actionlint shellcheck
 fi
 # Argo CD's jsonnet, which gives other output than Debian's C++ one.
 if [[ ! -x .tools/bin/jsonnet ]]; then

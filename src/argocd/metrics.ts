@@ -43,6 +43,16 @@ export function createSidecarMetrics(): SidecarMetrics {
       for (const { app, project, passed } of failedLast) this.set({ app, project }, Number(passed));
     },
   });
+  new Gauge({
+    name: 'presync_app_rendered_timestamp_seconds',
+    help: 'When this sidecar last rendered an app. Of several, the latest has the verdict that counts.',
+    labelNames: ['app', 'project'],
+    registers,
+    collect(): void {
+      this.reset();
+      for (const { app, project, at } of current()) this.set({ app, project }, at / 1000);
+    },
+  });
   const renders = new Counter({
     name: 'presync_renders_total',
     help: 'Answers to Argo CD: passed, refused, invalid (policy or usage) or failed (no verdict).',

@@ -7,6 +7,7 @@ import { parse } from 'yaml';
 import { POLICY, settings } from '../flux/fixtures.ts';
 import { eventually, freePort } from '../support/cluster.ts';
 import { startFlux, writeFiles } from '../support/flux.ts';
+import { chart } from '../support/helm.ts';
 import { copySources, demandingApp, node24Prefix, scratchFolder, sh } from '../support/installed.ts';
 import { platformConfig } from '../support/objects.ts';
 import { projectRoot, repo } from '../support/repo.ts';
@@ -29,7 +30,7 @@ const inImage = (command, options = []) => buildah(...runArguments(command, opti
 const controllerContainer = () =>
   parse(readFileSync(join(projectRoot, 'flux/deployment.yaml'), 'utf8')).spec.template.spec.containers[0];
 
-/** Stands in for the Dockerfile's default base without pulling one: the same Debian release, with Node 24. */
+/** Stands in for the Dockerfile's bases without pulling one: the same Debian release, with Node 24. Returns the build's volumes. */
 function assembleBase() {
   const release = /^ARG BASE_IMAGE=node:24-(\w+)-slim$/m.exec(readFileSync(join(projectRoot, 'Dockerfile'), 'utf8'))[1];
   const base = buildah('from', 'scratch').trim();
@@ -49,12 +50,23 @@ function assembleBase() {
     appendFileSync(join(root, 'root/.npmrc'), 'cafile=/etc/extra-ca.pem\n');
   }
   buildah('config', '--env', 'PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin', base);
-  buildah('commit', '--quiet', '--rm', base, 'localhost/base');
+  buildah('commit', '--quiet', base, 'localhost/base');
+
+  // With this machine's Go and its caches, it stands in for the Go image too.
+  const go = JSON.parse(sh('go', ['env', '-json', 'GOROOT', 'GOCACHE', 'GOMODCACHE', 'GOPROXY', 'GOSUMDB']));
+  cpSync('/etc/ssl/certs/ca-certificates.crt', join(root, 'etc/ssl/certs/ca-certificates.crt'), { dereference: true });
+  symlinkSync(realpathSync(sh('which', ['go']).trim()), join(root, 'usr/local/bin/go'));
+  buildah('config', ...Object.entries(go).flatMap((pair) => ['--env', pair.join('=')]), base);
+  buildah('commit', '--quiet', '--rm', base, 'localhost/go');
+  return [go.GOROOT, go.GOCACHE, go.GOMODCACHE].flatMap((folder) => {
+    mkdirSync(folder, { recursive: true });
+    return ['--volume', `${folder}:${folder}`];
+  });
 }
 
 beforeAll(() => {
   scratch = scratchFolder('image');
-  assembleBase();
+  const volumes = assembleBase();
   const context = join(scratch, 'context');
   copySources(context);
   buildah(
@@ -64,12 +76,13 @@ beforeAll(() => {
     '--pull-never',
     '--build-arg',
     'BASE_IMAGE=localhost/base',
+    ...['--build-arg', 'GO_IMAGE=localhost/go', ...volumes],
     '--tag',
     'localhost/presync',
     context,
   );
   container = buildah('from', '--pull-never', 'localhost/presync').trim();
-}, 900_000);
+}, 1_800_000);
 
 afterAll(() => rmSync(scratch, { recursive: true, force: true }), 120_000);
 
@@ -85,6 +98,35 @@ describe('the image', () => {
     const v8 = inImage(['node', '-p', 'process.versions.v8']).trim();
     expect(inImage(['ls', '/opt/presync/dist'])).toContain(`cli.cjs.${v8}`);
     expect(inImage(['ls', '/opt/presync/node_modules']).split('\n')).not.toContain('typescript');
+  });
+
+  it("has Argo CD's versions of the three tools, and git", () => {
+    const printed = inImage(['sh', '-ec', 'helm version --short; kustomize version; jsonnet --version; git --version']);
+    expect(printed).toMatch(/^v4\.2\.1.*\nv5\.8\.1\n.*Go implementation.* v0\.22\.0\ngit version/);
+  });
+
+  it('renders a chart in the resident process, which as the first process reaps orphans', () => {
+    const r = repo(chart('app'));
+    const child = `(sleep 0.1 &); plugin-generate; sleep 0.5; cat /proc/1/comm; grep -ls '^State:.Z' /proc/[0-9]*/status
+      curl -s --unix-socket $PRESYNC_SOCKET localhost/metrics | grep 'result="passed"'`;
+    const asFirstProcess = [
+      'unshare',
+      '--pid',
+      '--fork',
+      '--mount-proc',
+      'setpriv',
+      '--reuid=999',
+      '--regid=999',
+      '--clear-groups',
+    ];
+    const rendered = inImage(
+      [...asFirstProcess, 'plugin', 'argocd', 'serve', '--', 'sh', '-c', child],
+      [
+        ...['--user', '0', '--cap-add', 'SYS_ADMIN', '--volume', `${r.root}:/repo:ro`, '--workingdir', '/repo/app'],
+        ...['--env', 'PRESYNC_SOCKET=/tmp/presync.sock', '--env', 'ARGOCD_APP_SOURCE_PATH=app'],
+      ],
+    );
+    expect(rendered).toBe(`${r.plugin(['render', 'app']).stdout}tini\npresync_renders_total{result="passed"} 1\n`);
   });
 
   it('answers Argo CD by its own plugin.yaml, with jsonnet and kustomize, as the checkout does', () => {
