@@ -18,7 +18,7 @@ const versionOf = (found) => (found.tree ? gunzipSync(found.tree.read(found.path
 const config = (name, remotes, projects) => ({
   apiVersion: 'presync.dev/v1',
   kind: 'Config',
-  metadata: { name, annotations: projects && { 'presync.dev/projects': projects } },
+  metadata: { name, annotations: projects && { 'presync.dev/for-projects': projects } },
   spec: { remotes },
 });
 
