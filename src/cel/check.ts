@@ -2,17 +2,21 @@
  * What the API server works out about an expression before it stores it: its type, and the most that it could cost.
  * Where we know less than the server, a type is `dyn` and a length is 0, so that whatever is found here is certain.
  */
+import type { Path } from '../kube/json.ts';
+import { goPattern } from '../kube/schema/pattern.ts';
+import type { SchemaProblem } from '../kube/schema/problem.ts';
 import { LIST_COST, MAP_COST, times } from './cost.ts';
 import { type Estimate, estimateCall, itemOf, sumOf } from './estimate.ts';
 import { programOf, troubleIn } from './evaluate.ts';
 import { describeCall, type Overload, overloadsOf } from './library/index.ts';
 import type { Expr, ExprOf, Item, LoopMacro } from './syntax.ts';
 import { refuse, type Trouble } from './trouble.ts';
-import { type CelType, commonType, DYN, describeType, mayBeSame } from './types.ts';
+import { type CelType, commonType, DYN, describeType, mayBeAnything, mayBeSame } from './types.ts';
 import { sizeOf, typeOf } from './values.ts';
 
 type Names = ReadonlyMap<string, Estimate>;
 
+const NEVER_NULL = ['bool', 'bytes', 'double', 'int', 'list', 'string', 'uint'];
 const BOOL: CelType = { name: 'bool' };
 
 /** What the server adds to each turn for the macro's own bookkeeping. */
@@ -44,7 +48,7 @@ function memberType(holder: CelType, { key, form }: ExprOf<'select'>): CelType {
   const isIndex = form.startsWith('[');
   if (holder.field && !isIndex && key.op === 'literal')
     return holder.field(String(key.value)) ?? refuse(`the schema has no field ${key.value} there`);
-  const isHolder = holder.name === 'dyn' || (holder.name === 'map' ? !holder.field : holder.name === 'list' && isIndex);
+  const isHolder = mayBeAnything(holder) || (holder.name === 'map' ? !holder.field : holder.name === 'list' && isIndex);
   return isHolder
     ? (holder.item ?? DYN)
     : refuse(`a value of type ${describeType(holder)} has no ${isIndex ? 'items' : 'fields'}`);
@@ -78,8 +82,19 @@ function resultOf({ params, result }: Overload, args: readonly Estimate[]): CelT
   return params.every((param, at) => fits(param, args[at]?.type ?? DYN)) ? filled(result) : undefined;
 }
 
-function checkCall({ name, args }: ExprOf<'call'>, names: Names): Estimate {
+/** Two mistakes that no signature shows. */
+function checkArguments({ name, args: [, second] }: ExprOf<'call'>, estimates: readonly Estimate[]): void {
+  const types = estimates.map(({ type }) => type.name);
+  if ((name === '==' || name === '!=') && types.includes('null_type') && types.some((it) => NEVER_NULL.includes(it)))
+    refuse(`${describeCall(name, types)}; has() tells whether a field is set`);
+  if (name === '.matches' && second?.op === 'literal' && !goPattern(String(second.value)))
+    refuse('the regular expression is not valid RE2');
+}
+
+function checkCall(call: ExprOf<'call'>, names: Names): Estimate {
+  const { name, args } = call;
   const estimates = args.map((arg) => check(arg, names));
+  checkArguments(call, estimates);
   const fitting = overloadsOf(name, args.length).flatMap((overload) => {
     const type = resultOf(overload, estimates);
     return type ? { type, ...estimateCall(name, overload, estimates) } : [];
@@ -109,7 +124,7 @@ function loopType(macro: LoopMacro, turn: CelType, body: CelType): CelType {
 function checkLoop(loop: ExprOf<'loop'>, names: Names): Estimate {
   const range = check(loop.range, names);
   const { name, field, item = DYN } = range.type;
-  if (field || !['list', 'map', 'dyn'].includes(name))
+  if (field || !(name === 'list' || name === 'map' || mayBeAnything(range.type)))
     refuse(`a value of type ${describeType(range.type)} cannot be looped over`);
   // A map of a schema has strings for keys, and a literal one may have any.
   const key = itemOf(
@@ -192,4 +207,10 @@ export function checkExpression(
   } catch (error) {
     return troubleIn(error);
   }
+}
+
+/** For an expression that stands in an object. A later Kubernetes may have functions that this one lacks. */
+export function notCompiling(path: Path, { reason }: Trouble): SchemaProblem {
+  const remedy = 'Correct the expression; docs/cel.md lists the functions.';
+  return { type: 'invalid-value', path, message: `does not compile: ${reason}`, remedy, isForbidden: true };
 }

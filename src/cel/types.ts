@@ -22,9 +22,13 @@ export function describeType({ name, item, field }: CelType): string {
   return item && item.name !== 'dyn' ? `${name}<${describeType(item)}>` : name;
 }
 
+export function mayBeAnything({ name }: CelType): boolean {
+  return name === 'dyn' || name === 'null_type';
+}
+
 /** False only where the API server is sure to tell them apart. */
 export function mayBeSame(a: CelType, b: CelType): boolean {
-  if ([a.name, b.name].some((name) => name === 'dyn' || name === 'null_type')) return true;
+  if (mayBeAnything(a) || mayBeAnything(b)) return true;
   return a.name === b.name && (!a.item || !b.item || mayBeSame(a.item, b.item));
 }
 

@@ -31,6 +31,10 @@ export class UnorderedList extends Array<Value> {
   /** The fields that identify an item. With none, all of it does. */
   keyFields: readonly string[] = [];
 
+  static keyed(items: Iterable<Value>, keyFields: readonly string[]): UnorderedList {
+    return Object.assign(UnorderedList.from(items) as UnorderedList, { keyFields });
+  }
+
   static override get [Symbol.species](): ArrayConstructor {
     return Array;
   }
@@ -89,14 +93,14 @@ export function toCel(value: Json): Value {
   return map;
 }
 
-/** As `toCel`, and `onRead` hears of each field that an expression asks for, present or not. */
-export function toWatchedCel(value: Json, onRead: (path: Path, isValueRead: boolean) => void, path: Path = []): Value {
-  if (isList(value)) return value.map((item, index) => toWatchedCel(item, onRead, [...path, index]));
-  if (!isObject(value)) return toCel(value);
-  const map = new Map<Value, Value>();
-  for (const [key, member] of Object.entries(value)) {
-    if (member !== undefined) map.set(key, toWatchedCel(member, onRead, [...path, key]));
+/** A copy, of which `onRead` hears each field that an expression asks for, present or not. */
+export function watched(value: Value, onRead: (path: Path, isValueRead: boolean) => void, path: Path = []): Value {
+  if (isCelList(value)) {
+    const items = value.map((item, index) => watched(item, onRead, [...path, index]));
+    return value instanceof UnorderedList ? UnorderedList.keyed(items, value.keyFields) : items;
   }
+  if (!isCelMap(value)) return value;
+  const map = new Map([...value].map(([key, member]) => [key, watched(member, onRead, [...path, String(key)])]));
   map.get = (key) => {
     onRead([...path, String(key)], true);
     return Map.prototype.get.call(map, key);

@@ -59,7 +59,7 @@ function merge(first: UnorderedList, second: List): UnorderedList {
   const identify = (item: Value): string =>
     fingerprint(keyFields.length > 0 && isCelMap(item) ? keyFields.map((field) => item.get(field) ?? null) : item);
   const items = new Map([...first, ...second].map((item) => [identify(item), item]));
-  return Object.assign(UnorderedList.from(items.values()) as UnorderedList, { keyFields });
+  return UnorderedList.keyed(items.values(), keyFields);
 }
 
 function concatenate(this: Meter, a: List, b: List): List {

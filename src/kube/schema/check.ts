@@ -19,6 +19,8 @@ export interface CheckedObject {
 
 export interface SchemaContext {
   readonly crdOf: (object: KubeObject) => JsonObject | undefined;
+  /** The custom resource that it updates, if that is known. */
+  readonly old?: (crd: JsonObject) => KubeObject | undefined;
   /** From `checksFor`. */
   readonly checks: KindChecks;
 }
@@ -45,7 +47,7 @@ function checkFields(object: KubeObject, destination: SchemaContext): CheckedObj
   if (builtIn) return { schema: 'built-in', problems: checkDecoding(builtIn, object) };
   const crd = destination.crdOf(object);
   if (!crd) return { schema: 'none', problems: checkMetadataOf(object, []) };
-  const { problems, embedded, steps } = checkCustomResource(crd, object);
+  const { problems, embedded, steps } = checkCustomResource(crd, object, destination.old?.(crd));
   return {
     schema: 'crd',
     steps,

@@ -18,6 +18,8 @@ export interface SchemaProblem {
   readonly allowedBy?: string;
   /** An object that exists may be updated in spite of it. */
   readonly onlyIfNew?: true;
+  /** It lies in a part of a custom resource that the update leaves as it was, so the server lets it pass. */
+  readonly isRatcheted?: true;
   /** The first release that refuses it, such as `1.33`. */
   readonly since?: string;
 }

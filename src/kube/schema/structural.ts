@@ -58,6 +58,12 @@ export function itemSchema(schema: Schema): Schema {
   return schemaOf(schema.keywords.items);
 }
 
+/** The fields that identify an item of a list of type `map`. None for any other list. */
+export function listKeysOf({ keywords }: Schema): string[] {
+  const keys = keywords['x-kubernetes-list-type'] === 'map' ? listAt(keywords, 'x-kubernetes-list-map-keys') : [];
+  return keys.filter((key) => typeof key === 'string');
+}
+
 export function boundOf(schema: Schema, keyword: string): number | bigint | undefined {
   const bound = schema.keywords[keyword];
   return typeof bound === 'bigint' ? bound : numberAt(bound);

@@ -1,7 +1,7 @@
 import { isList, isObject, type Json, type JsonObject, jsonEquals, listAt, type Path, valueAt } from '../json.ts';
 import { describeProblem, missingField, notInEnum, type SchemaProblem, wrongType } from './problem.ts';
 import { checkNumber, checkSize, checkString } from './scalars.ts';
-import { itemSchema, memberSchema, type Schema, type Steps, schemaOf } from './structural.ts';
+import { itemSchema, listKeysOf, memberSchema, type Schema, type Steps, schemaOf } from './structural.ts';
 
 function isInteger(value: Json): boolean {
   return typeof value === 'bigint' || Number.isInteger(value);
@@ -39,7 +39,7 @@ function fingerprint(value: Json | undefined): string {
 function findRepeats(schema: Schema, list: readonly Json[], path: Path, steps: Steps): SchemaProblem[] {
   const listType = schema.keywords['x-kubernetes-list-type'];
   if (listType !== 'set' && listType !== 'map') return [];
-  const keys = listAt(schema.keywords, 'x-kubernetes-list-map-keys').filter((key) => typeof key === 'string');
+  const keys = listKeysOf(schema);
   const what = listType === 'set' ? 'item' : `the ${keys.join(' and ')} of item`;
   const firsts = new Map<string, number>();
   return list.flatMap((item, index): SchemaProblem[] => {

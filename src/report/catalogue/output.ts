@@ -24,6 +24,7 @@ export const OUTPUT_RULES = [
       'cluster-setting': 'warning',
       'already-deployed': 'warning',
       'partial-object': 'warning',
+      'hidden-options': 'warning',
     },
     reason:
       'The API server would refuse the object, or drop a field that it does not know. It only warns where a newer release, a feature gate or the object that exists may make it legal.',

@@ -6,7 +6,6 @@ import {
   type MatchResources,
 } from '../../api/admission.ts';
 import type { Envelope } from '../../api/fields.ts';
-import type { Path } from '../../kube/json.ts';
 import type { PolicyObject } from '../../policy/object.ts';
 import type { Policy } from '../../policy/policy.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
@@ -57,24 +56,12 @@ export function bindingsOf(all: Policy): PolicyBindings {
   };
 }
 
-export interface Expression {
-  readonly text: string;
-  /** In the policy. */
-  readonly path: Path;
-}
-
-export function expressionsOf({ value: { spec } }: AdmissionPolicy): Expression[] {
-  const lists = (['variables', 'matchConditions', 'validations'] as const).flatMap((list) =>
-    spec[list].map(({ expression }, index) => ({ text: expression, path: ['spec', list, index, 'expression'] })),
+function mentions({ value: { spec } }: AdmissionPolicy, words: RegExp): boolean {
+  return (
+    [...spec.variables, ...spec.matchConditions, ...spec.validations].some(({ expression }) =>
+      words.test(expression),
+    ) || spec.validations.some(({ messageExpression = '' }) => words.test(messageExpression))
   );
-  const messages = spec.validations.flatMap(({ messageExpression: text }, index) =>
-    text ? [{ text, path: ['spec', 'validations', index, 'messageExpression'] }] : [],
-  );
-  return [...lists, ...messages];
-}
-
-function mentions(policy: AdmissionPolicy, words: RegExp): boolean {
-  return expressionsOf(policy).some(({ text }) => words.test(text));
 }
 
 /** What a verdict can depend on besides the object. It is told from the policy alone, so state cannot change it. */

@@ -1,7 +1,7 @@
 import { once } from '../../api/kind.ts';
 import { type CelResult, unwrap } from '../../cel/evaluate.ts';
 import type { Trouble } from '../../cel/trouble.ts';
-import { type CelMap, LazyMap, toCel, toWatchedCel, type Value } from '../../cel/values.ts';
+import { type CelMap, LazyMap, toCel, type Value, watched } from '../../cel/values.ts';
 import { type Json, jsonEquals, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { NAMESPACE, pluralOf } from '../../kube/kinds.ts';
 import { groupKindOf, groupOf, isKind, isSopsEncrypted, type KubeObject, versionOf } from '../../kube/object.ts';
@@ -111,7 +111,7 @@ function namespaceObjectOf(request: Request, app: App): CelResult {
 }
 
 function watch(value: Json, isUnknown: UnknownTest | undefined, onRead: (path: Path) => void): Value {
-  return toWatchedCel(value, (path, isValueRead) => {
+  return watched(toCel(value), (path, isValueRead) => {
     const member = isUnknown && isValueRead ? valueAt(value, ...path) : undefined;
     if (isUnknown && [member].flat().some(isUnknown)) {
       unwrap(unknown('it reads a value that is encrypted or not at hand'));

@@ -10,7 +10,7 @@ import type { App } from '../rule.ts';
 
 /** Why the destination may take an object in spite of a problem. */
 export interface Doubt {
-  readonly circumstance: 'newer-cluster' | 'cluster-setting' | 'already-deployed' | 'partial-object';
+  readonly circumstance: 'newer-cluster' | 'cluster-setting' | 'already-deployed' | 'partial-object' | 'hidden-options';
   /** A sentence to follow the problem's. */
   readonly note: string;
 }
@@ -23,6 +23,11 @@ export interface Refusal {
 const PARTIAL: Doubt = {
   circumstance: 'partial-object',
   note: 'Server-side apply takes this only if the object exists, and another manager has set the rest.',
+};
+
+export const ALREADY_DEPLOYED: Doubt = {
+  circumstance: 'already-deployed',
+  note: 'The object that exists may be updated, but it could not be made anew.',
 };
 
 export function liveVersionOf(object: KubeObject, state: State): Lookup {
@@ -40,19 +45,17 @@ function doubtOfRelease(
 }
 
 function doubtOfCluster(
-  { allowedBy, onlyIfNew, path }: SchemaProblem,
+  { allowedBy, onlyIfNew, isRatcheted, path }: SchemaProblem,
   object: KubeObject,
   live: Lookup,
 ): Doubt | undefined {
   if (allowedBy) return { circumstance: 'cluster-setting', note: `Only a cluster with ${allowedBy} allows it.` };
+  if (isRatcheted) return ALREADY_DEPLOYED;
   if (!onlyIfNew || live.status !== 'found') return undefined;
   // A snapshot may have left the old value out.
   const old = valueAt(live.object, ...path);
   if (old !== undefined && !jsonEquals(old, valueAt(object, ...path))) return undefined;
-  return {
-    circumstance: 'already-deployed',
-    note: 'The object that exists may be updated, but it could not be made anew.',
-  };
+  return ALREADY_DEPLOYED;
 }
 
 /** It lacks a required field, and its host would merge it with the object that exists. */

@@ -1,4 +1,4 @@
-import type { Path } from '../../kube/json.ts';
+import type { JsonObject, Path } from '../../kube/json.ts';
 import { CONFIG_MAP, SECRET } from '../../kube/kinds.ts';
 import { isKind, type KubeObject } from '../../kube/object.ts';
 import { checkObject } from '../../kube/schema/check.ts';
@@ -12,12 +12,13 @@ import { uncheckedValues } from '../unknown.ts';
 import { anyDefinitionOf } from './definitions.ts';
 import { type Refusal, refusalsOf } from './doubts.ts';
 import { listKinds, missingDefinition } from './kinds.ts';
+import { deployedVersionOf } from './predecessor.ts';
 import { wordProblem } from './wording.ts';
 
 const STEPS_PER_BUDGET_STEP = 4;
 const STEPS_PER_FINDING = 200;
 
-function findingOf({ problem, doubt }: Refusal, resource: Resource): Finding {
+export function findingOf({ problem, doubt }: Refusal, resource: Resource): Finding {
   const { message, remedy } = wordProblem(problem, resource);
   return findingAt(resource, problem.path, {
     rule: 'output.schema',
@@ -41,9 +42,10 @@ export function schemaFields(checks: KindChecks): AppRule {
     reads: (apps) => apps.flatMap((app) => app.resources.flatMap(({ object }) => missingDefinition(object, app))),
     guards: () => ['output.schema'],
     *check(app, { state }) {
-      const context = { checks, crdOf: (object: KubeObject) => anyDefinitionOf(object, app, state) };
+      const crdOf = (object: KubeObject): KubeObject | undefined => anyDefinitionOf(object, app, state);
       const unchecked: KubeObject[] = [];
       for (const resource of app.resources.filter(({ refused }) => !refused)) {
+        const context = { checks, crdOf, old: (crd: JsonObject) => deployedVersionOf(resource, crd, app, state) };
         // It goes field by field, and itself leaves out the problems of those that are unknown.
         const { value: checked, reads } = recording(() => checkObject(resource.object, context));
         for (const [object, paths] of pathsRead(reads)) yield* unknownFields(object, paths, app);

@@ -2,7 +2,7 @@ import { possibleHosts } from '../../host/index.ts';
 import { compareReleases } from '../../kube/destination.ts';
 import { formatPath, jsonEquals } from '../../kube/json.ts';
 import { CLAIM, CRD, STORAGE_CLASS } from '../../kube/kinds.ts';
-import { annotationOf, identityOf, isKind, type KubeObject } from '../../kube/object.ts';
+import { identityOf, isKind, type KubeObject } from '../../kube/object.ts';
 import { checkObject } from '../../kube/schema/check.ts';
 import { kindDefinedBy } from '../../kube/schema/crd.ts';
 import { preparedIndex, preparedKind } from '../../kube/schema/prepared.ts';
@@ -17,15 +17,13 @@ import type { Extent, State } from '../../state/world.ts';
 import type { App, AppRule, Outcome } from '../rule.ts';
 import { isPartial, liveVersionOf } from '../schema/doubts.ts';
 import { listKinds } from '../schema/kinds.ts';
+import { isUpdatedInPlace } from '../schema/predecessor.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
 
 const RULE = 'output.immutable';
 
-/** Whether its host will try to update it, if it exists. Helm applies a HelmRelease's objects, whatever the host. */
-function isUpdated({ object, implied }: Resource, app: App): boolean {
-  if (!object.metadata.name || !hasFixedFields(object)) return false;
-  if (implied) return annotationOf(object, 'helm.sh/hook') === undefined;
-  return !possibleHosts(app.host).some((host) => host.drops(object) || host.isHook(object) || host.createsOnly(object));
+function isUpdated(resource: Resource, app: App): boolean {
+  return hasFixedFields(resource.object) && isUpdatedInPlace(resource, app);
 }
 
 function extentsFor({ object }: Resource): Extent[] {
