@@ -147,3 +147,22 @@ export function baseline(count: number, rendered: string): Files {
     'rego/rules.rego': REGO,
   };
 }
+
+/** Overlays of one base, each for a namespace of its own and with `more` in its kustomization. */
+export function overlays(count: number, more: string): Files {
+  const pod = '{metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "example.com/web:1"}]}}';
+  const kustomizations = names(count).map((name) => [
+    `apps/${name}/kustomization.yaml`,
+    `resources: [../../base]\nnamespace: ${name}\n${more}`,
+  ]);
+  return {
+    'base/kustomization.yaml': 'resources: [web.yaml]\n',
+    'base/web.yaml': document(
+      'apps/v1',
+      'Deployment',
+      'web',
+      `  selector: {matchLabels: {app: web}}\n  template: ${pod}\n`,
+    ),
+    ...Object.fromEntries(kustomizations),
+  };
+}

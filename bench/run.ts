@@ -2,7 +2,7 @@
 // Needs `npm run build` and scripts/install-tools.sh.
 
 import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
   applications,
@@ -11,6 +11,7 @@ import {
   folderPaths,
   folders,
   katalogResources,
+  overlays,
   stateObjects,
   writeFiles,
 } from './inputs.ts';
@@ -21,6 +22,7 @@ const RENDER = `${PLUGIN} render app`;
 const HELM = 'helm template apps chart';
 const CONFTEST = 'conftest test -p rego';
 const SMALL = 1000;
+const OVERLAYS = 200;
 
 function inFolder<T>(files: Files, work: (folder: string) => T): T {
   const folder = mkdtempSync(join(tmpdir(), 'presync-bench-'));
@@ -74,6 +76,16 @@ function compareCheck(): void {
   });
 }
 
+/** The floor is to only build them, on every core. */
+function compareOverlays(label: string, more: string, bound?: number): void {
+  const paths = folderPaths(OVERLAYS).join(' ');
+  const build = `echo ${paths} | xargs -n1 -P${availableParallelism()} kustomize build`;
+  inFolder(overlays(OVERLAYS, more), (folder) => {
+    const [ours = 0, floor = 0] = timeInTurns(folder, [`${PLUGIN} check --root . --each ${paths}`, build], 3);
+    row(label, seconds(ours), seconds(floor), ratio(ours / floor, bound));
+  });
+}
+
 function growth(label: string, files: (count: number) => Files, command: (count: number) => string): void {
   const [small, large] = [SMALL, 10 * SMALL].map((count) =>
     inFolder(files(count), (folder) => ({
@@ -91,6 +103,12 @@ console.log('| Work | presync | Peak memory | Baseline | Ratio | Ratio to Helm a
 compareRender('1 app, cold process', 1, { ratio: 1.25, memory: 80 });
 compareRender('1,000 apps', SMALL, { ratio: 0.15, memory: 400 });
 compareCheck();
+
+console.log('\n| 200 overlays that set | presync | kustomize alone | Ratio |\n|---|---|---|---|');
+compareOverlays('a namespace', '', 1);
+compareOverlays('an image too', 'images: [{name: example.com/web, newTag: "2"}]\n');
+const MERGE_PATCH = '{kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}';
+compareOverlays('a merge patch too', `patches: [{target: {name: web}, patch: '${MERGE_PATCH}'}]\n`, 1.5);
 
 console.log('\n| Work | 1,000 | 10,000 | Time | Memory |\n|---|---|---|---|---|');
 growth('Applications', applications, () => RENDER);

@@ -7,7 +7,7 @@ import { Budget } from '../../src/source/budget.ts';
 import { subDocument } from '../../src/source/document.ts';
 import { transform } from '../../src/source/kustomize/transform.ts';
 import { parseYaml } from '../../src/source/yaml/parse.ts';
-import { configMap, deployment, object, persona } from '../support/objects.ts';
+import { application, configMap, deployment, object, persona } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
 
 const documentsOf = (text, file) => parseYaml(text, { file, budget: new Budget() }).documents;
@@ -203,4 +203,52 @@ it('post-renders documents, which keep their lines', async () => {
   expect(web.locate([...container, 'name'])).toEqual(documents[1].locate([...container, 'name']));
   expect(web.locate([...container, 'image']).source).toMatchObject({ file: 'hr.yaml', line: 3 });
   expect(web.locate(['spec', 'replicas']).source).toMatchObject({ file: 'hr.yaml', line: 8 });
+});
+
+describe('options over a folder without a kustomization', () => {
+  const files = {
+    'app/orders.yaml': application(),
+    'app/more.jsonnet': JSON.stringify(configMap('from-jsonnet')),
+    'app/sub/kustomization.yaml': { resources: ['a.yaml'], namePrefix: 'sub-' },
+    'app/sub/a.yaml': configMap('a'),
+  };
+  const namesIn = (stdout) => Object.keys(printed(stdout)).filter((id) => /^(?:ConfigMap|Deployment)/.test(id));
+
+  it('come from a Render, whose namespace overrides', () => {
+    const kustomize = { namespace: 'prod', nameSuffix: '-eu', commonMetadata: { labels: { team: 'a' } } };
+    const spec = { sourceRef: { kind: 'GitRepository', name: 'a' }, path: 'app', kustomize };
+    const r = repo({ ...files, 'render.yaml': object('presync.dev/v1', 'Render', 'orders', { spec }) });
+    const { stdout, stderr } = r.plugin(['render', '--app', 'render.yaml', '--root', '.']);
+    expect(namesIn(stdout), stderr).toEqual([
+      'ConfigMap/prod/from-jsonnet-eu',
+      'ConfigMap/prod/sub-a-eu',
+      'Deployment/prod/orders-eu',
+    ]);
+    expect(printed(stdout)['Deployment/prod/orders-eu'].metadata.labels.team).toBe('a');
+  });
+
+  const generate = (string) =>
+    repo(files).plugin(['argocd', 'generate'], {
+      cwd: 'app',
+      env: {
+        ARGOCD_APP_NAME: 'orders',
+        ARGOCD_APP_NAMESPACE: 'shop',
+        ARGOCD_APP_SOURCE_PATH: 'app',
+        ARGOCD_APP_REVISION_SHORT: 'abc1234',
+        ARGOCD_APP_PARAMETERS: JSON.stringify([{ name: 'kustomize', string }]),
+      },
+    });
+
+  it("come from the plugin's parameter, with Argo CD's variables", () => {
+    const { stdout, stderr } = generate('images: ["example.com/orders:$ARGOCD_APP_REVISION_SHORT"]');
+    expect(stdout, stderr).toContain('image: example.com/orders:abc1234');
+  });
+
+  it.each(['imagez: []', 'images: [', '- a', 'namePrefix: a\n---\nnameSuffix: b'])(
+    'fail for the parameter %j',
+    (text) => {
+      const { status, stdout } = generate(text);
+      expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
+    },
+  );
 });

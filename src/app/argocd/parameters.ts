@@ -145,6 +145,8 @@ export function appSettingsFrom(parameters: Document, folder?: string): AppSetti
     return block && parseEmbedded(block.string?.trim() ? block.string : '{}', block.document, ['string']);
   });
   const [settings] = kustomize?.documents ?? [];
+  const surplus = [kustomize, directory].flatMap((it) => it?.documents.slice(1) ?? []);
+  const oneBlock = invalid('A plugin parameter holds more than one YAML document.', 'Remove the "---".');
   const chosen = directory?.documents[0] ? directoryOptionsFrom(directory.documents[0], folder, (text) => text) : {};
   const [native, faults]: [AppSettings, Finding[]] = Array.isArray(chosen) ? [{}, chosen] : [chosen, []];
   return {
@@ -162,6 +164,7 @@ export function appSettingsFrom(parameters: Document, folder?: string): AppSetti
       ...all.flatMap((it) => placed(problemsOf(it), it.document)),
       ...findings,
       ...[kustomize, directory].flatMap((it) => it?.findings ?? []),
+      ...surplus.flatMap((it) => placed([oneBlock], it)),
       ...faults,
     ],
   };
