@@ -185,7 +185,8 @@ spec:
                 dependsOn:
                   description: >-
                     Renders to wait for. A new revision is published only once each has published the same revision, if it
-                    has the same source, and its Kustomization has applied that and is Ready.
+                    has the same source, and its Kustomization has applied that and is Ready. A name that no applied
+                    Render has is taken for a Kustomization's.
                   type: array
                   maxItems: 64
                   items:
@@ -193,12 +194,12 @@ spec:
                     required: [name]
                     properties:
                       name:
-                        description: The name of the Render.
+                        description: The name of the Render or Kustomization.
                         type: string
                         maxLength: 253
                         pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'
                       namespace:
-                        description: The namespace of the Render; by default this one's.
+                        description: Its namespace; by default this Render's.
                         type: string
                         maxLength: 63
                         pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"

@@ -48,7 +48,7 @@ export interface RenderSpec {
   readonly helm?: RenderHelm;
   readonly kustomize?: { readonly namespace?: string };
   readonly postBuild: PostBuild;
-  /** Renders that must be applied and Ready first. */
+  /** Renders, or else Kustomizations, that must be applied and Ready first. */
   readonly dependsOn: readonly RenderRef[];
   readonly allowEmpty: boolean;
   /** Text that `parseDuration` accepts. */

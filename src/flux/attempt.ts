@@ -90,7 +90,7 @@ async function orderOf(context: AttemptContext, render: KubeObject, spec: Render
       cluster: context.options.cluster,
       variables,
       destination,
-      ...settingsFrom(kustomizations, render, context.view),
+      ...settingsFrom(kustomizations, render),
     },
     wantsSealed: kustomizations.some(appliesSealed),
   };
@@ -146,8 +146,9 @@ function inOrder({ view }: AttemptContext, render: KubeObject, outcome: AttemptR
   const awaited = isNew ? awaitedBy(render, source.revision, view) : [];
   if (awaited.length === 0) return outcome;
   const message = `${source.revision} passed, and waits to be published: ${awaited.join('; ')}`;
-  // The watches say when to look again.
-  return { reason: 'DependencyNotReady', message, source, tally, observations, due: outcome.due };
+  // The watches mostly ask sooner.
+  const due = Math.min(outcome.due ?? Infinity, Date.now() + PROVISIONAL_MS);
+  return { reason: 'DependencyNotReady', message, source, tally, observations, due };
 }
 
 /** Reads a Render's inputs and, unless the last outcome still stands, renders them and stores the result. */

@@ -6,17 +6,18 @@ import { watchObjects } from '../state/watch.ts';
 import { readyOf } from './conditions.ts';
 import { ARTIFACTS, KUSTOMIZATIONS, keyOf, objectNameOf, RENDERS } from './resources.ts';
 
-/** The Renders of every shard and the Kustomizations that apply them, as their watches last showed them. */
+/** The Renders of every shard, and the Kustomizations, as their watches last showed them. */
 export interface ClusterView {
   render(key: string): KubeObject | undefined;
+  kustomization(key: string): KubeObject | undefined;
   kustomizationsOf(renderKey: string): KubeObject[];
 }
 
 export interface ViewOptions {
   readonly connection: Connection;
   readonly stop: AbortSignal;
-  /** That Render, or a Kustomization of it, is further along or has fallen back. */
-  onProgress(renderKey: string): void;
+  /** The Render or Kustomization of that key, or a Kustomization of that Render, has moved on or fallen back. */
+  onProgress(key: string): void;
   /** A Kustomization of that Render was made, edited or deleted. */
   onEdit(renderKey: string): void;
   onError(resource: ApiResource, error: unknown): void;
@@ -37,14 +38,20 @@ function reduce(object: KubeObject): KubeObject {
   };
 }
 
-/** Resolves once the kind has been listed, or has failed to be: an older install grants no right to Kustomizations. */
-function mirror(resource: ApiResource, options: ViewOptions, changed: Change): Promise<void> {
-  const objects = new Map<string, KubeObject>();
+/** Keeps `objects` current. Resolves once the kind has been listed, or has failed to be: an older install grants no right to Kustomizations. */
+function mirror(
+  resource: ApiResource,
+  objects: Map<string, KubeObject>,
+  options: ViewOptions,
+  changed: Change,
+): Promise<void> {
   function set(key: string, after: KubeObject | undefined): void {
     const before = objects.get(key);
+    if (jsonEquals(before, after)) return;
     if (after) objects.set(key, after);
     else objects.delete(key);
-    if (!jsonEquals(before, after)) changed(before, after);
+    changed(before, after);
+    options.onProgress(key);
   }
   return new Promise((resolve) => {
     void watchObjects(options.connection, resource, {
@@ -64,7 +71,7 @@ function mirror(resource: ApiResource, options: ViewOptions, changed: Change): P
   });
 }
 
-function renderKeyOf(kustomization: KubeObject | undefined): string | undefined {
+export function renderKeyOf(kustomization: KubeObject | undefined): string | undefined {
   const ref = valueAt(kustomization, 'spec', 'sourceRef');
   if (stringAt(ref, 'kind') !== ARTIFACTS.kind) return undefined;
   return `${stringAt(ref, 'namespace') || kustomization?.metadata.namespace}/${stringAt(ref, 'name')}`;
@@ -72,28 +79,25 @@ function renderKeyOf(kustomization: KubeObject | undefined): string | undefined 
 
 /** The callbacks may be called before it resolves. */
 export async function watchCluster(options: ViewOptions): Promise<ClusterView> {
-  const renders = new Map<string, KubeObject>();
-  const kustomizations = new Map<string, KubeObject[]>();
-
-  const renderChanged: Change = (before, after) => {
-    if (before) renders.delete(keyOf(before));
-    if (after) renders.set(keyOf(after), after);
-    const either = after ?? before;
-    if (either) options.onProgress(keyOf(either));
-  };
-  const kustomizationChanged: Change = (before, after) => {
+  const [renders, kustomizations] = [new Map<string, KubeObject>(), new Map<string, KubeObject>()];
+  const byRender = new Map<string, KubeObject[]>();
+  const index: Change = (before, after) => {
     for (const key of new Set([before, after].flatMap((it) => renderKeyOf(it) ?? []))) {
-      const others = (kustomizations.get(key) ?? []).filter((it) => it !== before);
+      const others = (byRender.get(key) ?? []).filter((it) => it !== before);
       const all = after && renderKeyOf(after) === key ? [...others, after] : others;
-      if (all.length > 0) kustomizations.set(key, all);
-      else kustomizations.delete(key);
+      if (all.length > 0) byRender.set(key, all);
+      else byRender.delete(key);
       if (!jsonEquals(before?.spec, after?.spec)) options.onEdit(key);
       options.onProgress(key);
     }
   };
-  await Promise.all([mirror(RENDERS, options, renderChanged), mirror(KUSTOMIZATIONS, options, kustomizationChanged)]);
+  await Promise.all([
+    mirror(RENDERS, renders, options, () => {}),
+    mirror(KUSTOMIZATIONS, kustomizations, options, index),
+  ]);
   return {
     render: (key) => renders.get(key),
-    kustomizationsOf: (key) => (kustomizations.get(key) ?? []).toSorted((a, b) => compareText(keyOf(a), keyOf(b))),
+    kustomization: (key) => kustomizations.get(key),
+    kustomizationsOf: (key) => (byRender.get(key) ?? []).toSorted((a, b) => compareText(keyOf(a), keyOf(b))),
   };
 }

@@ -4,7 +4,6 @@ import { stringAt, valueAt } from '../kube/json.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Finding } from '../report/finding.ts';
 import { listed } from '../report/wording.ts';
-import type { ClusterView } from './cluster-view.ts';
 import { dependenciesOf } from './depends-on.ts';
 import { keyOf } from './resources.ts';
 import { SEALED_FOLDER } from './sealed.ts';
@@ -20,7 +19,7 @@ export function appliesSealed(kustomization: KubeObject): boolean {
   return posix.join('/', stringAt(kustomization, 'spec', 'path') ?? '', '/') === `/${SEALED_FOLDER}/`;
 }
 
-function* findingsOf(kustomization: KubeObject, render: KubeObject, view: ClusterView): Generator<Finding> {
+function* findingsOf(kustomization: KubeObject, render: KubeObject): Generator<Finding> {
   const subject = `Kustomization ${keyOf(kustomization)}`;
   const isMoved =
     stringAt(kustomization, 'spec', 'targetNamespace') === stringAt(render, 'spec', 'kustomize', 'namespace');
@@ -40,11 +39,11 @@ function* findingsOf(kustomization: KubeObject, render: KubeObject, view: Cluste
       remedy: `Move postBuild to the Render. If a Secret that SOPS has encrypted needs it, keep it on both, and set the Kustomization's path to ./${SEALED_FOLDER}.`,
     };
   }
-  if (dependenciesOf(kustomization).some(view.render) && dependenciesOf(render).length === 0) {
+  if (dependenciesOf(kustomization).length > 0 && dependenciesOf(render).length === 0) {
     yield {
       rule: 'policy.ignored',
       message: `The dependsOn of ${subject} does not order commits: Flux compares revisions only within one source.`,
-      remedy: "Name the Renders to wait for in this Render's spec.dependsOn.",
+      remedy: "Copy it to the Render's spec.dependsOn.",
     };
   }
 }
@@ -53,11 +52,10 @@ function* findingsOf(kustomization: KubeObject, render: KubeObject, view: Cluste
 export function settingsFrom(
   kustomizations: readonly KubeObject[],
   render: KubeObject,
-  view: ClusterView,
 ): Pick<AppInput, 'findings' | 'syncOptions'> {
   if (kustomizations.length === 0) return {};
   return {
-    findings: kustomizations.flatMap((it) => [...findingsOf(it, render, view)]),
+    findings: kustomizations.flatMap((it) => [...findingsOf(it, render)]),
     syncOptions: { force: kustomizations.every((it) => valueAt(it, 'spec', 'force') === true) },
   };
 }

@@ -50,7 +50,7 @@ describe('dependsOn', () => {
   test('a first revision waits for each step of its dependency', async () => {
     await commit({ db: settings('v1'), api: settings('v1'), web: settings('v1') });
     await put('api', 'db');
-    await waits('api', 'Render shop/db does not exist');
+    await waits('api', 'no Render or Kustomization shop/db exists');
     await put('db');
     await waits('api', 'no Kustomization applies the ExternalArtifact shop/db');
     await flux.putKustomization('db');
@@ -79,6 +79,20 @@ describe('dependsOn', () => {
     await apply('db');
     await flux.settled('web');
     expect(await published('web')).toBe('v3');
+  });
+
+  test('a Kustomization that has not moved to a Render is waited for as Flux would', async () => {
+    const { revision } = (await flux.get('gitrepositories', 'all')).status.artifact;
+    await flux.putKustomization('crds', { sourceRef: { kind: 'GitRepository', name: 'all' } });
+    await setReady('crds', 'True', 'ReconciliationSucceeded', { lastAppliedRevision: 'main@sha1:older' });
+    await flux.putRender('late', {
+      sourceRef: { kind: 'GitRepository', name: 'all' },
+      path: 'web',
+      dependsOn: [{ name: 'crds' }],
+    });
+    await waits('late', 'Kustomization shop/crds has not applied this revision');
+    await setReady('crds', 'True', 'ReconciliationSucceeded', { lastAppliedRevision: revision });
+    await flux.settled('late');
   });
 
   test('a cycle is named on each of its Renders, until a link goes', async () => {
