@@ -116,6 +116,23 @@ test('a Secret that a Job may create is not checked', async () => {
   expect([errors, unchecked]).toEqual([[], ['reference.missing']]);
 });
 
+test.each([
+  ['create', [], ['reference.missing']],
+  ['get', ['reference.missing'], []],
+])('a Secret beside a workload that may %s Secrets', async (verb, errors, unchecked) => {
+  const rbac = (kind, fields) => object('rbac.authorization.k8s.io/v1', kind, 'init', fields);
+  const objects = [
+    rbac('Role', { rules: [{ apiGroups: [''], resources: ['secrets'], verbs: [verb] }] }),
+    rbac('RoleBinding', {
+      roleRef: { kind: 'Role', name: 'init' },
+      subjects: [{ kind: 'ServiceAccount', name: 'init' }],
+    }),
+    bare('ServiceAccount', 'init'),
+    deployment('controller', { pod: { serviceAccountName: 'init' } }),
+  ];
+  expect(await check([needsSecret('x'), ...objects])).toMatchObject({ errors, unchecked });
+});
+
 test('a file that cannot be read causes no false alarm', async () => {
   expect((await check(needsSecret('x'), [], { 'app/secret.yaml': 'a: [' })).errors).toEqual(['input.syntax']);
 });

@@ -45,6 +45,7 @@ describe('wiring.selector', () => {
     ['no selector', [selecting({})], null],
     ["a controller's label", [web, selecting({ app: 'web', 'statefulset.kubernetes.io/pod-name': 'web-0' })], null],
     ['an elected label', [web, selecting({ app: 'web', role: 'leader' })], null],
+    ['a removed version', [{ ...web, apiVersion: 'extensions/v1beta1' }, service()], null],
     ["an operator's pods", [object('example.com/v1', 'Database', 'db'), selecting({ cluster: 'db' })], null],
   ]);
 
@@ -65,6 +66,7 @@ describe('wiring.port', () => {
     ['a target port of another protocol', [web, targeting('http', 'UDP')], 'no UDP port named'],
     ['a target port by its name', [web, targeting('http')], null],
     ['an undeclared number', [web, targeting(9090)], null],
+    ['a headless Service', [web, service({ clusterIP: 'None', ports: [{ port: 80, targetPort: 'web' }] })], null],
     ["a sidecar's port", [web, targeting('linkerd-admin')], null],
     ['a probe of another name', [probing('health')], 'livenessProbe could never succeed'],
     ['a probe of its port', [probing('http')], null],

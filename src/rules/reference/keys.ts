@@ -8,9 +8,9 @@ import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts'
 import { findFor } from '../applied.ts';
 import { oncePer } from '../collections.ts';
 import type { App, ObjectRule, Outcome } from '../rule.ts';
-import { mayBeWrittenByJob } from './jobs.ts';
 import { makersFor } from './promises.ts';
 import { type Reference, referencesOf } from './references.ts';
+import { jobNaming } from './writers.ts';
 
 const RULE = 'reference.key';
 const MOST_LISTED = 10;
@@ -31,7 +31,7 @@ function keyPathsOf(workload: KubeObject, { path }: Reference): Path[] {
 function doubtAbout(holder: KubeObject, { type, name }: Reference, workload: Resource, app: App): string | undefined {
   if (makersFor(workload, app, type, name).length > 0) return 'is also written by a controller';
   if (type === SECRET && keysOf(holder).size === 0) return 'is empty, so something else may fill it';
-  if (mayBeWrittenByJob(name, workload.object, app)) return 'is named by a Job of this app, which may fill it';
+  if (jobNaming(name, workload.object, app)) return 'is named by a Job of this app, which may fill it';
   const isShared = possibleHosts(app.host).some((host) => host.createsOnly(holder) || host.takesPartial(holder, {}));
   return isShared ? 'is marked to leave room for the fields of another manager' : undefined;
 }

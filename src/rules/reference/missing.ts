@@ -1,5 +1,5 @@
 import { CONFIG_MAP, NAMESPACE, SECRET } from '../../kube/kinds.ts';
-import { type KubeObject, nameOf, refOf } from '../../kube/object.ts';
+import { describeObject, type KubeObject, nameOf, refOf } from '../../kube/object.ts';
 import { closestWord, counted } from '../../report/wording.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
 import { whyUnknown } from '../../state/unknown.ts';
@@ -8,9 +8,9 @@ import { worldOf } from '../applied.ts';
 import { budgeted } from '../budgeted.ts';
 import { append, oncePer } from '../collections.ts';
 import type { App, ClusterRule, Outcome } from '../rule.ts';
-import { mayBeWrittenByJob } from './jobs.ts';
 import { type PromisesTo, promisesOf } from './promises.ts';
 import { type Reference, referencesOf } from './references.ts';
+import { creatorOfSecret, jobNaming } from './writers.ts';
 
 const RULE = 'reference.missing';
 const PARTLY_READ = 'A part of the app could not be read.';
@@ -42,13 +42,15 @@ function missingFinding(workload: Resource, { type, name, path }: Reference, { a
 }
 
 /** Why a reference that nothing satisfies may still be in order. */
-function doubtAbout({ type, name }: Reference, workload: KubeObject, { app, state }: Context): string | undefined {
+function doubtAbout(reference: Reference, workload: KubeObject, { app, state }: Context): string | undefined {
+  const { type, name } = reference;
   const { namespace } = workload.metadata;
   if (state.after.get(type, namespace, name).status === 'unknown') return whyUnknown(state, { ...type, namespace });
   if (!app.whole) return PARTLY_READ;
-  if ((type === CONFIG_MAP || type === SECRET) && mayBeWrittenByJob(name, workload, app))
+  if ((type === CONFIG_MAP || type === SECRET) && jobNaming(name, workload, app))
     return 'A Job of this app names it, and may create it.';
-  return undefined;
+  const creator = type === SECRET ? creatorOfSecret(reference, workload, app) : undefined;
+  return creator && `${describeObject(creator)} has the right to create Secrets, and may create it.`;
 }
 
 function isMet({ type, name }: Reference, workload: Resource, { app, state, promises }: Context): boolean {

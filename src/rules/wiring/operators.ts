@@ -1,5 +1,5 @@
 import { describeObject, groupOf, type KubeObject, nameOf } from '../../kube/object.ts';
-import { hasUnreadablePods, podOf } from '../../kube/workload.ts';
+import { hasUnreadablePods, podOf, WORKLOAD_KINDS } from '../../kube/workload.ts';
 import { append, oncePer } from '../collections.ts';
 import type { App } from '../rule.ts';
 
@@ -8,9 +8,14 @@ const INERT_GROUP =
   /(?:^|\.)(?:k8s\.io|cert-manager\.io|external-secrets\.io|bitnami\.com|keda\.sh|istio\.io|traefik\.io|cilium\.io|azure\.com|fluxcd\.io|dorgu\.io|presync\.dev)$/;
 const INERT_KIND = /(?:Monitor|Rule|Route|Policy|Secret|SecretProviderClass|Dashboard|Config|Template)$/;
 
+/** Also a workload of a version that Kubernetes has removed. */
+function hidesPods(object: KubeObject): boolean {
+  return hasUnreadablePods(object) || (!podOf(object) && WORKLOAD_KINDS.some(({ kind }) => kind === object.kind));
+}
+
 function mayHaveOperator(object: KubeObject): boolean {
   const group = groupOf(object.apiVersion);
-  if (hasUnreadablePods(object) || object.kind === 'Gateway') return true;
+  if (hidesPods(object) || object.kind === 'Gateway') return true;
   return group.includes('.') && !podOf(object) && !INERT_GROUP.test(group) && !INERT_KIND.test(object.kind);
 }
 
@@ -37,8 +42,8 @@ export function doubtAboutAbsence(
   app.budget.spend('steps', candidates.length * words.length);
   const maker = candidates.find(
     (object) =>
-      hasUnreadablePods(object) ||
+      hidesPods(object) ||
       words.some((word) => word.includes(nameOf(object)) || word.includes(object.kind.toLowerCase())),
   );
-  return maker && `An operator may make that for ${describeObject(maker)}.`;
+  return maker && `${describeObject(maker)} may bring that.`;
 }

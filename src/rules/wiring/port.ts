@@ -43,7 +43,9 @@ export const servicePorts: ObjectRule = {
   *check(service, app) {
     const { object } = service;
     const ports = isKind(object, SERVICE) ? listAt(object.spec, 'ports').map((port) => objectAt(port)) : [];
-    const workloads = ports.some((port) => portNameAt(port, 'targetPort')) ? selectedBy(object, app) : [];
+    // The clients of a headless Service go to its pods by their addresses, whatever its ports say.
+    const isProxied = ports.length > 0 && stringAt(object.spec, 'clusterIP') !== 'None';
+    const workloads = isProxied && ports.some((port) => portNameAt(port, 'targetPort')) ? selectedBy(object, app) : [];
     const [first] = workloads;
     if (!first) return;
     const offered = workloads

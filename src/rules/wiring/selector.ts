@@ -40,6 +40,7 @@ function labelsIn(selector: JsonObject): [string, string][] {
 interface NearMiss {
   readonly workload: KubeObject;
   readonly key: string;
+  readonly value: string;
   readonly actual: string | undefined;
 }
 
@@ -57,8 +58,7 @@ function nearMissOf({ object }: Resource, selector: JsonObject, app: App): NearM
       ? { workload, key: miss[0], value: miss[1], actual: stringAt(labels, miss[0]) }
       : [];
   });
-  const isTypo = ({ value, actual }: (typeof misses)[number]): boolean =>
-    closestWord(value, [actual ?? '']) !== undefined;
+  const isTypo = ({ value, actual }: NearMiss): boolean => closestWord(value, [actual ?? '']) !== undefined;
   return misses.find(isTypo) ?? (wanted.length > 1 || workloads.length === 1 ? misses[0] : undefined);
 }
 
@@ -105,7 +105,7 @@ export const selectors: ObjectRule = {
     const doubt = doubtAboutAbsence(app, namespace, labelsIn(selector).flat());
     if (doubt) return unchecked(doubt);
     const miss = nearMissOf(resource, selector, app);
-    if (miss && miss.actual === undefined && ELECTED.test(miss.key))
+    if (miss && miss.actual === undefined && ELECTED.test(`${miss.key}=${miss.value}`))
       return unchecked(`The pods may give themselves the label ${miss.key}.`);
     return [selectorFinding(resource, selector, miss)];
   },
