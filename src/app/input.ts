@@ -1,6 +1,6 @@
 import type { Host, SyncOptions } from '../host/host.ts';
 import type { Destination } from '../kube/destination.ts';
-import type { Finding } from '../report/finding.ts';
+import type { Finding, SourceLocation } from '../report/finding.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import type { ToolOptions } from '../source/tool.ts';
 import type { FileTree } from '../source/tree.ts';
@@ -12,6 +12,8 @@ export interface AppSource extends ToolOptions {
   readonly tree: FileTree;
   /** In the tree. `-` stands for `stdin`. */
   readonly paths: readonly string[];
+  /** Where a definition names the path. */
+  readonly named?: SourceLocation;
 }
 
 /** One app to render, as every adapter in this folder gives it. */

@@ -124,7 +124,7 @@ class Application {
     );
     const { tree, chart } = files;
     return this.#app.member({
-      ...{ ...settings, tree, paths: [chart ? '.' : source.path] },
+      ...{ ...settings, tree, paths: [chart ? '.' : source.path], named: source.named },
       ...(chart && { helm: { ...settings.helm, chart } }),
       findings: [...found, ...findings],
     });

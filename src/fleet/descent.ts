@@ -31,6 +31,7 @@ export interface BuiltApp {
   /** As paths of the repository. */
   readonly folders: readonly string[];
   readonly made: readonly Definition[];
+  readonly failed: boolean;
 }
 
 export function hasFailed({ findings }: { readonly findings: readonly Finding[] }): boolean {
@@ -141,7 +142,7 @@ export class Descent {
     });
     const sources = [app, ...(app.otherSources ?? [])].filter(({ helm }) => !helm?.chart);
     const folders = sources.flatMap(({ tree, paths }) => paths.map((path) => tree.display(path)));
-    this.built.push({ definition: parent, folders: hasFailed(reading) ? [] : folders, made });
+    this.built.push({ definition: parent, folders, made, failed: hasFailed(reading) });
     return made;
   }
 }

@@ -166,7 +166,8 @@ class Pass {
     const isOff = ({ entry }: Candidate): boolean =>
       Boolean(entry.isUnlisted) && folders.some((it) => isWithin(entry.path, it));
     this.#findings.push(...open.filter(isOff).map(unlisted));
-    return open.filter((it) => !isOff(it) && !folders.includes(it.entry.path));
+    const built = new Set(this.#descent.built.flatMap((it) => (it.failed ? [] : it.folders)));
+    return open.filter((it) => !isOff(it) && !built.has(it.entry.path));
   }
 
   async run(entries: readonly EntryPoint[]): Promise<void> {

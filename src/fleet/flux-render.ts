@@ -7,7 +7,7 @@ import { FLUX } from '../host/flux.ts';
 import { objectAt, stringAt } from '../kube/json.ts';
 import { isSopsEncrypted, type KubeObject, nameOf } from '../kube/object.ts';
 import type { Finding } from '../report/finding.ts';
-import type { Manifest } from '../source/document.ts';
+import { type Manifest, sourceOf } from '../source/document.ts';
 import { parseValue, problemFinding } from '../source/parse-manifest.ts';
 import type { Variables } from '../source/substitution/index.ts';
 import { postBuildVariables } from '../source/substitution/post-build.ts';
@@ -69,5 +69,7 @@ export async function followRender(definition: Definition, context: FollowContex
   if ('rule' in tree) return [app.omission([app.finding(tree, ['spec', 'sourceRef'])])];
   const variables = variablesOf({ ...value, definition, namespace, app }, context);
   if (variables && 'rule' in variables) return [app.omission([variables])];
-  return [app.member({ ...appFromRender(value, tree, manifest), variables })];
+  return [
+    app.member({ ...appFromRender(value, tree, manifest), named: sourceOf(manifest, ['spec', 'path']), variables }),
+  ];
 }

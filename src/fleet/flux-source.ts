@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { artifactGeneratorSpec } from '../api/flux-kustomization.ts';
 import { copiesFor, generateArtifact, type SourceByAlias } from '../app/flux/artifact-generator.ts';
 import { gitRefOf } from '../app/flux/source.ts';
@@ -5,11 +6,12 @@ import { asArtifact } from '../app/flux/source-ignore.ts';
 import { describeReference, type FluxReference } from '../app/flux/surroundings.ts';
 import { listAt, stringAt } from '../kube/json.ts';
 import type { Problem } from '../report/finding.ts';
+import { cached, oncePer } from '../rules/collections.ts';
 import { LimitExceeded, limitFinding } from '../source/budget.ts';
-import { type Manifest, subDocument } from '../source/document.ts';
+import { type Manifest, sourceOf, subDocument } from '../source/document.ts';
 import { withoutCredentials } from '../source/git/url.ts';
 import { parseBlock } from '../source/parse-block.ts';
-import type { FileTree } from '../source/tree.ts';
+import { type FileTree, subTree } from '../source/tree.ts';
 import { type Definition, type FollowContext, notFollowed } from './definition.ts';
 import { unfilledIn } from './unfilled.ts';
 
@@ -17,15 +19,13 @@ import { unfilledIn } from './unfilled.ts';
 const BOOTSTRAP_SOURCE = 'flux-system';
 const DEEPEST_GENERATOR = 5;
 
-const packed = new WeakMap<FileTree, Map<string, FileTree>>();
+// Many apps share one tree, and with it what it has learnt of the repository's files.
+const pushedFolders = oncePer((_: FileTree) => new Map<string, FileTree>());
+const artifacts = oncePer((_: FileTree) => new Map<string, FileTree>());
 
-/** Many apps share one, and with it what it has learnt of the repository's files. */
 function packedAs(tree: FileTree, source: Manifest | undefined): FileTree {
   const ignored = stringAt(source?.value.spec, 'ignore') ?? '';
-  const byIgnored = packed.get(tree) ?? new Map<string, FileTree>();
-  const artifact = byIgnored.get(ignored) ?? asArtifact(tree, ignored);
-  packed.set(tree, byIgnored.set(ignored, artifact));
-  return artifact;
+  return cached(artifacts(tree), ignored, () => asArtifact(tree, ignored));
 }
 
 /** Finds the files of the Flux sources that one definition names. */
@@ -38,18 +38,33 @@ export class FluxSources {
     this.#context = context;
   }
 
+  /** A source that is made outside Git, or pushed from it, is taken to be this repository if it has the path. */
+  #guess({ kind, name }: FluxReference, path: string): FileTree | undefined {
+    const { own } = this.#context.repositories;
+    // The root is in every repository, so only another path tells this one apart.
+    if (path !== '.' && own.entry(path).type !== 'missing') return own;
+    if (kind === 'GitRepository') return name === BOOTSTRAP_SOURCE ? own : undefined;
+    // An artifact is often pushed from one folder, which then holds the definition too.
+    const steps = posix.dirname(sourceOf(this.#definition.manifest).file).split('/');
+    const folders = path === '.' ? [] : steps.map((_, depth) => steps.slice(0, depth + 1).join('/'));
+    const folder = folders.find((it) => own.entry(posix.join(it, path)).type === 'folder');
+    if (folder === undefined) return undefined;
+    return cached(pushedFolders(own), folder, () => subTree(own, folder));
+  }
+
   /** The repository itself. `path` is the folder that is wanted of it. */
   async repository(reference: FluxReference, source: Manifest | undefined, path: string): Promise<FileTree | Problem> {
     const { repositories, scope } = this.#context;
     const { manifest, parent } = this.#definition;
     const url = stringAt(source?.value.spec, 'url') ?? stringAt(source?.value.spec, 'bucketName');
-    // Sources are often made outside Git. The root is in every repository, so only another path tells this one apart.
-    const seemsOwn =
-      reference.name === BOOTSTRAP_SOURCE || (path !== '.' && repositories.own.entry(path).type !== 'missing');
     if (!source || !url || unfilledIn(url)) {
-      if (scope === 'chosen' || seemsOwn) return repositories.own;
       const why = `its source, ${describeReference(reference)}, is not known, and nothing shows that ${path} is in this repository`;
-      return notFollowed(why, `Correct the path, or pass the ${reference.kind} too, with --apps.`, 'other-repository');
+      const unknown = notFollowed(
+        why,
+        `Correct the path, or pass the ${reference.kind} too, with --apps.`,
+        'other-repository',
+      );
+      return this.#guess(reference, path) ?? (scope === 'chosen' ? repositories.own : unknown);
     }
     const wanted = { url, path, project: manifest.value.metadata.namespace, isChild: Boolean(parent) };
     if (reference.kind === 'GitRepository') {
@@ -63,7 +78,8 @@ export class FluxSources {
       message: `it comes from the ${reference.kind} ${shown}`,
       remedy: `Pass --repo ${shown}=DIR with its files.`,
     };
-    return (await repositories.atHand(wanted)) ?? repositories.missing(wanted, lack);
+    const guessed = reference.name === BOOTSTRAP_SOURCE ? this.#guess(reference, path) : undefined;
+    return (await repositories.atHand(wanted)) ?? guessed ?? repositories.missing(wanted, lack);
   }
 
   /** The files as Flux's controllers get them. */

@@ -5,6 +5,7 @@ import { workloadKindOf } from '../kube/workload.ts';
 import { type Evaluation, evaluate, type Hooks, type RunInput } from '../pipeline.ts';
 import { ruleRecord } from '../report/catalogue/index.ts';
 import type { CheckedApp, FleetReport } from '../report/fleet-report.ts';
+import { gradeByDefault } from '../report/grade.ts';
 import type { EmittedApp } from '../stages/emit.ts';
 import type { Fleet } from './member.ts';
 
@@ -59,5 +60,11 @@ export async function judgeFleet(fleet: Fleet, run: Omit<RunInput, 'apps'>, hook
   const apps = evaluation.apps.slice(0, fleet.members.length);
   const listed = fleet.asItIs ? evaluation.apps.filter((_, at) => entries[at]?.id !== undefined) : apps;
   const namesServers = Boolean(fleet.asItIs) && new Set(listed.flatMap(({ app }) => app.input.server ?? [])).size > 1;
-  return { fleet, apps, report: { ...report, apps: listed.map((it) => summaryOf(it, namesServers)) } };
+  const isEmpty = fleet.ifEmpty && apps.every((it) => coverageOf(it).status === 'not-followed');
+  const findings = [...gradeByDefault(isEmpty ? [fleet.ifEmpty] : []), ...report.findings];
+  return {
+    fleet,
+    apps,
+    report: { ...report, ok: report.ok && !isEmpty, findings, apps: listed.map((it) => summaryOf(it, namesServers)) },
+  };
 }

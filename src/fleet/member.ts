@@ -21,6 +21,8 @@ export interface Fleet {
   readonly omissions: readonly Omission[];
   /** No other app is under the same policy, as far as can be told. */
   readonly whole: boolean;
+  /** What to report if no app can be followed, since a check of nothing must not pass. */
+  readonly ifEmpty?: Finding;
   /** It is every app, with or without presync, so its report also lists those that were left out. */
   readonly asItIs?: boolean;
 }

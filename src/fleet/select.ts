@@ -156,11 +156,11 @@ export function selectAll(scope: 'guarded' | 'every', typed: CommandLine, how: S
     const found = await (scope === 'every'
       ? searchEvery(typed, files, how)
       : searchAsWritten(scope, typed, files, how));
-    const { tree, members, omissions } = found;
+    const { omissions } = found;
     const hidesApps = ({ rule }: Finding): boolean => rule !== 'fleet.bypass' && rule !== 'input.skipped';
     return {
       ...found,
-      omissions: members.length > 0 ? omissions : [...omissions, omissionOf(tree, NO_APPS[scope])],
+      ifEmpty: NO_APPS[scope],
       whole:
         typed.paths.every((path) => path === '.') && !omissions.some(({ input }) => input.findings?.some(hidesApps)),
     };
@@ -228,7 +228,8 @@ export function selectOne(typed: CommandLine, hasPaths: boolean, how: Search): S
     if (lack?.length) throw refusal({ input: { ...input, findings: lack } });
     const app = {
       ...input,
-      ...(paths && paths.join() !== input.paths.join() && { paths, stdin: typed.stdin, otherSources: [] }),
+      ...(paths &&
+        paths.join() !== input.paths.join() && { paths, stdin: typed.stdin, otherSources: [], named: undefined }),
       name: typed.name ?? input.name,
       namespace: typed.namespace ?? input.namespace,
       project: typed.project ?? input.project,

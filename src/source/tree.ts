@@ -95,3 +95,18 @@ export function memoryTree(files: ReadonlyMap<string, Uint8Array>, label = ''): 
     read: (path) => files.get(posix.normalize(path)) ?? new Uint8Array(),
   };
 }
+
+/** A folder of a tree as a root of its own. Findings still name its files by their whole paths. */
+export function subTree(tree: FileTree, folder: string): FileTree {
+  return {
+    display: (path) => tree.display(posix.join(folder, path)),
+    entry(path) {
+      const entry = leavesRoot(path) ? { type: 'outside' as const } : tree.entry(posix.join(folder, path));
+      if (!('real' in entry)) return entry;
+      const real = posix.relative(folder, entry.real) || '.';
+      return leavesRoot(real) ? { type: 'outside' } : { ...entry, real };
+    },
+    list: (path) => tree.list(posix.join(folder, path)),
+    read: (path) => tree.read(posix.join(folder, path)),
+  };
+}

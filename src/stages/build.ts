@@ -1,5 +1,5 @@
 import type { AppInput, AppSource } from '../app/input.ts';
-import type { Finding } from '../report/finding.ts';
+import type { Finding, SourceLocation } from '../report/finding.ts';
 import { joinReadings, type Reading } from '../source/document.ts';
 import { readStdin } from '../source/file.ts';
 import { flattenAll } from '../source/identify.ts';
@@ -17,28 +17,39 @@ function nothingToBuild({ name, markers = [] }: SourceTool, file: string): Findi
   };
 }
 
+function noSuchPath(path: string, source: SourceLocation): Finding {
+  return {
+    rule: 'input.invalid',
+    message: `The app's path, ${path}, is not among the files of its source.`,
+    remedy: 'Correct the path, or commit the folder. Git keeps no empty one, and Flux none that .sourceignore names.',
+    source,
+  };
+}
+
 async function buildSource(
-  { paths, stdin, exclude }: AppSource & Partial<AppInput>,
+  { paths, named, stdin, exclude }: AppSource & Partial<AppInput>,
   context: BuildContext,
 ): Promise<Reading> {
   const { tree, budget } = context;
+  const [path = '.'] = paths;
+  if (named && tree.entry(path).type === 'missing') return { documents: [], findings: [noSuchPath(path, named)] };
   const chosen = SOURCE_TOOLS.find((tool) => tool.isChosen?.(context));
   if (chosen) return flattenAll(await chosen.build(paths, context), budget);
-  const onDisk = paths.filter((path) => path !== STDIN);
+  const onDisk = paths.filter((it) => it !== STDIN);
   const inventory = context.directory
     ? (await import('../source/directory/argocd.ts')).listDirectories(onDisk, context)
-    : walk(tree, onDisk, { budget, skip: exclude && ((path) => exclude.includes(path)) });
+    : walk(tree, onDisk, { budget, skip: exclude && ((it) => exclude.includes(it)) });
   const readings: Reading[] = [{ documents: [], findings: inventory.findings }];
   const outer = SOURCE_TOOLS.find((tool) => tool.overlay?.(context));
   for (const tool of SOURCE_TOOLS.filter((it) => it !== outer)) {
     const claimed = claimedBy(tool, inventory);
     if (claimed.length > 0) readings.push(await tool.build(claimed, context));
     else if (tool.isExpected?.(context) && inventory.findings.length === 0)
-      readings.push({ documents: [], findings: [nothingToBuild(tool, tree.display(paths[0] ?? '.'))] });
+      readings.push({ documents: [], findings: [nothingToBuild(tool, tree.display(path))] });
   }
   if (stdin && paths.includes(STDIN)) readings.push(readStdin(stdin, budget));
   const others = flattenAll(joinReadings(readings), budget);
-  return outer?.overlay?.(context)?.({ path: paths[0] ?? '.', claimed: claimedBy(outer, inventory), others }) ?? others;
+  return outer?.overlay?.(context)?.({ path, claimed: claimedBy(outer, inventory), others }) ?? others;
 }
 
 /** A host may have tools and leave that presync lacks, such as a plugin for kustomize. */

@@ -153,3 +153,13 @@ test('a Render and its Kustomization are one guarded app', async () => {
   }).fleet();
   expect([fleet.names, fleet.apps.web.guarded, fleet.findings]).toEqual([['web'], true, []]);
 });
+
+test('an artifact that is pushed from one folder is found there, and a missing path points at the definition', async () => {
+  const pushed = fluxKustomization('web', { sourceRef: { kind: 'OCIRepository', name: 'flux-system' } });
+  const fleet = await gitRepo({
+    'kubernetes/flux/all.yaml': [pushed, fluxKustomization('gone')],
+    'kubernetes/apps/web/a.yaml': configMap('a'),
+  }).fleet();
+  expect([fleet.apps.web.paths, fleet.loud]).toEqual([['kubernetes/apps/web'], ['input.invalid gone']]);
+  expect(fleet.findings[0].source).toMatchObject({ file: 'kubernetes/flux/all.yaml', line: expect.any(Number) });
+});

@@ -2,7 +2,9 @@ import { posix } from 'node:path';
 import { ARGO_CD } from '../../host/argocd.ts';
 import { listAt, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import { type GroupKind, nameOf } from '../../kube/object.ts';
-import { type Document, type Manifest, subDocument, textAt } from '../../source/document.ts';
+import type { SourceLocation } from '../../report/finding.ts';
+import { type Document, type Manifest, sourceOf, subDocument, textAt } from '../../source/document.ts';
+import { withoutExcerpt } from '../../source/excerpt.ts';
 import type { RemoteRef } from '../../source/remote.ts';
 import type { AppInput } from '../input.ts';
 
@@ -22,6 +24,8 @@ export interface ArgoSource {
   readonly url: string;
   readonly revision?: string;
   readonly path: string;
+  /** Where the path is written. A URL on that line may carry a token, so it is not shown. */
+  readonly named: SourceLocation;
   /** Set if it is a chart in a repository of charts. */
   readonly chart?: RemoteRef;
   /** The name by which other sources' values files reach its files. */
@@ -69,6 +73,7 @@ function sourceAt(manifest: Manifest, at: Path): ArgoSource {
   return {
     ...{ document, at, url, revision, ref },
     path: posix.normalize(path || '.').replace(/(.)\/$/, '$1'),
+    named: withoutExcerpt(sourceOf(document, ['path'])),
     chart: chartAt(url, chart, revision),
     renders: !ref || path !== '' || chart !== '',
   };

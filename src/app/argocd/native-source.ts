@@ -42,7 +42,7 @@ export function nativeSource(
   const expand = (text: string): string => expandArgoVariables(text, argoVariables(environment));
   const holds = ({ markers = [] }: SourceTool): boolean =>
     markers.some((name) => tree.entry(posix.join(source.path, name)).type === 'file');
-  const files = { tree, paths: [chart ? '.' : source.path] };
+  const files = { tree, paths: [chart ? '.' : source.path], named: source.named };
 
   if (!chart && (type ? type === 'kustomize' : holds(KUSTOMIZE))) {
     return { ...files, kustomize: { as: 'argocd', settings: subDocument(document, ['kustomize']), environment } };

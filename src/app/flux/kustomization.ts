@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { KustomizationSpec } from '../../api/flux-kustomization.ts';
 import { FLUX } from '../../host/flux.ts';
 import { nameOf } from '../../kube/object.ts';
-import { type Manifest, subDocument } from '../../source/document.ts';
+import { type Manifest, sourceOf, subDocument } from '../../source/document.ts';
 import type { FileTree } from '../../source/tree.ts';
 import type { AppInput } from '../input.ts';
 
@@ -17,6 +17,7 @@ export function appFromKustomization(manifest: Manifest, spec: KustomizationSpec
   return {
     tree,
     paths: [pathInSource(spec.path)],
+    named: sourceOf(manifest, ['spec', 'path']),
     name: nameOf(manifest.value),
     namespace: spec.targetNamespace || namespace,
     project: namespace,
