@@ -76,6 +76,8 @@ export interface GradedFinding extends Omit<Finding, 'rule' | 'circumstance' | '
   readonly severity: Severity;
   /** Set when several apps were checked together. */
   readonly app?: string;
+  /** Set when apps of several clusters have that name, and only one has this finding. */
+  readonly cluster?: string;
   /** An error that advisory mode made a warning. */
   readonly advisory?: true;
   readonly waiver?: { readonly owner?: string; readonly reason?: string; readonly expires: string };

@@ -46,10 +46,20 @@ export interface FleetReport extends Report {
   readonly apps: readonly CheckedApp[];
 }
 
+/** An app's name, with its cluster where the name alone would not tell. */
+export function appLabels(apps: readonly CheckedApp[]): (app: CheckedApp) => string {
+  const counts = new Map<string, number>();
+  for (const { name } of apps) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return ({ name, cluster }) => (cluster && counts.get(name) !== 1 ? `${name} in ${cluster}` : name);
+}
+
 /** `Checked 12 apps; 2 failed: cart and orders.` Nothing for a single app, of which the verdict says it all. */
 export function describeApps({ apps }: FleetReport): string | undefined {
   if (apps.length < 2) return undefined;
-  const failed = apps.filter(({ ok }) => !ok).map(({ name }) => printable(name));
+  const failed = apps
+    .filter(({ ok }) => !ok)
+    .map(appLabels(apps))
+    .map(printable);
   const more = failed.length > MOST_NAMED ? [`${failed.length - MOST_NAMED} more`] : [];
   const which =
     failed.length > 0 ? `; ${failed.length} failed: ${listed([...failed.slice(0, MOST_NAMED), ...more])}` : '';

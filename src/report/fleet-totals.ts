@@ -80,7 +80,7 @@ export function fleetTotals({ apps, findings }: Pick<FleetReport, 'apps' | 'find
   const byRule = [...groupBy(findings, ({ rule }) => rule)].map(([rule, alike]) => ({
     rule,
     ...countsOf(alike),
-    apps: new Set(alike.flatMap(({ app }) => app ?? [])).size,
+    apps: new Set(alike.flatMap(({ app, cluster }) => (app === undefined ? [] : `${app} ${cluster}`))).size,
   }));
   const byNamespace = [...groupBy(findings, namespaceOf)].map(([namespace, own]) => ({ namespace, ...countsOf(own) }));
   return {

@@ -4,7 +4,7 @@ import { groupBy } from './fleet-totals.ts';
 import { isShown } from './formats/text.ts';
 import type { UsageRow } from './usage.ts';
 
-/** A report with no more findings than this folds none. */
+/** Up to this many errors and warnings, only infos are folded. */
 export const FEW_FINDINGS = 10;
 /** How many different findings of one rule are given in full. */
 const MOST_IN_FULL: Readonly<Record<Severity, number>> = { error: 8, warning: 3, info: 1 };
@@ -33,13 +33,15 @@ function wordingOf(sentence: string, names: readonly (string | undefined)[]): st
   return words.filter((word) => !isOwn(word)).join(' ');
 }
 
-function likenessOf({ message, app, object, waiver, baseline, advisory }: GradedFinding): string {
+function likenessOf({ message, app, object, advisory }: GradedFinding): string {
   const names = [app, object?.name, object?.namespace, object?.kind];
-  return JSON.stringify([wordingOf(message, names), waiver, baseline, advisory]);
+  return JSON.stringify([wordingOf(message, names), advisory]);
 }
 
 function foldRule(findings: readonly GradedFinding[], { rule, severity }: GradedFinding): FoldedRule {
-  const groups = [...groupBy(findings, likenessOf).values()].sort((a, b) => b.length - a.length);
+  const groups = [...groupBy(findings, severity === 'info' ? () => '' : likenessOf).values()].sort(
+    (a, b) => b.length - a.length,
+  );
   const repeats = groups.slice(0, MOST_IN_FULL[severity]).flatMap(([first, ...rest]) => {
     const others = rest.slice(0, MOST_REPEATS[severity]);
     return first ? { first, others, unnamed: rest.length - others.length } : [];
@@ -49,30 +51,35 @@ function foldRule(findings: readonly GradedFinding[], { rule, severity }: Graded
 
 /** `findings` are in a report's order, so errors stay first. */
 export function foldFindings(findings: readonly GradedFinding[], show: string | undefined): FoldedRule[] {
+  const areMany = findings.filter(({ severity }) => severity !== 'info').length > FEW_FINDINGS;
   return [...groupBy(findings, ({ severity, rule }) => `${severity} ${rule}`).values()].flatMap((alike) => {
     const [sample] = alike;
     if (!sample) return [];
-    if (findings.length > FEW_FINDINGS && !isShown(sample.rule, show)) return foldRule(alike, sample);
+    if ((areMany || sample.severity === 'info') && !isShown(sample.rule, show)) return foldRule(alike, sample);
     return { rule: sample.rule, repeats: alike.map((first) => ({ first, others: [], unnamed: 0 })), hidden: 0 };
   });
 }
 
-/** Rules that were not checked for much the same reason. */
+/** Rules that were not checked, for the reason that is the commonest of each. */
 export interface FoldedNotChecked {
   readonly rules: readonly string[];
-  readonly first: NotChecked;
+  readonly example: NotChecked;
   readonly apps: number;
 }
 
+/** The start of a reason says which fact is missing, and the rest is about one object. */
+function commonest(entries: readonly NotChecked[]): NotChecked | undefined {
+  const groups = [...groupBy(entries, ({ reason }) => reason.split(' ', 3).join(' ')).values()];
+  return groups.sort((a, b) => b.length - a.length)[0]?.[0];
+}
+
 export function foldNotChecked(entries: readonly NotChecked[]): FoldedNotChecked[] {
-  // The start of a reason says which fact is missing, and the rest is about this one.
-  const groups = groupBy(entries, ({ reason, app, object }) =>
-    wordingOf(reason, [app, object?.name, object?.namespace]).split(' ', 4).join(' '),
-  );
-  const folded = [...groups.values()].flatMap((alike) => {
-    const [first] = alike;
-    const rules = [...new Set(alike.map(({ rule }) => rule))].sort();
-    return first ? { rules, first, apps: new Set(alike.map(({ app }) => app)).size } : [];
+  const byRule = [...groupBy(entries, ({ rule }) => rule).values()];
+  const byExample = groupBy(byRule, (own) => JSON.stringify({ ...commonest(own), rule: '' }));
+  const folded = [...byExample.values()].flatMap((lists) => {
+    const [example, all] = [commonest(lists[0] ?? []), lists.flat()];
+    const rules = [...new Set(all.map(({ rule }) => rule))].sort();
+    return example ? { rules, example, apps: new Set(all.map(({ app }) => app)).size } : [];
   });
   return folded.sort((a, b) => b.apps - a.apps);
 }

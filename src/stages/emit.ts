@@ -2,6 +2,7 @@ import { toYamlStream } from '../emit/serialise.ts';
 import { possibleHosts } from '../host/index.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Finding, GradedFinding } from '../report/finding.ts';
+import { groupBy } from '../report/fleet-totals.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import { buildReport, type Report } from '../report/report.ts';
 import { LIMITS, limitFinding } from '../source/budget.ts';
@@ -61,15 +62,25 @@ export function emit(graded: GradedApp, objects: readonly KubeObject[]): Emitted
   return { ...graded, findings: [...findings, ...gradeByDefault(last)], objects, yaml: yaml ?? '' };
 }
 
+type Owner = Pick<GradedFinding, 'app' | 'cluster'>;
+
+/** Names the app and the cluster only as far as all who have the finding agree on them. */
+function attributed(finding: GradedFinding, { app, cluster }: Owner, earlier: Owner = { app, cluster }): GradedFinding {
+  if (app === '' || earlier.app !== app) return finding;
+  return { ...finding, app, ...(cluster && earlier.cluster === cluster && { cluster }) };
+}
+
 /** A fault in something that many apps share, such as their policy, is reported once and names no app. */
 function mergedFindings(apps: readonly EmittedApp[]): GradedFinding[] {
+  const namesakes = groupBy(apps, ({ app }) => app.name);
   const merged = new Map<string, GradedFinding>();
   for (const { app, findings } of apps) {
+    const cluster = (namesakes.get(app.name)?.length ?? 0) > 1 ? (app.cluster ?? app.input.server) : undefined;
     for (const finding of findings) {
       const key = JSON.stringify(finding);
-      if (merged.has(key) && app.name === '') continue;
-      const isOwn = app.name !== '' && (merged.get(key) ?? { app: app.name }).app === app.name;
-      merged.set(key, apps.length > 1 && isOwn ? { ...finding, app: app.name } : finding);
+      const earlier = merged.get(key);
+      if (earlier && app.name === '') continue;
+      merged.set(key, apps.length > 1 ? attributed(finding, { app: app.name, cluster }, earlier) : finding);
     }
   }
   return [...merged.values()];

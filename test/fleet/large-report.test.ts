@@ -85,3 +85,16 @@ test('--show takes no misspelt rule', () => {
   const { plugin } = repo({ 'app/a.yaml': configMap('a') });
   expect(['quota.*', 'qouta.*'].map((rule) => plugin(['check', 'app', '--show', rule]).status)).toEqual([0, 2]);
 });
+
+test('a finding names its cluster where namesakes in other clusters lack it', async () => {
+  const [named, unnamed] = [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } }, 'kind: ConfigMap\n'];
+  const { check } = repo({ 'good/a.yaml': named, 'bad/a.yaml': unnamed });
+  const inClusters = async (...paths) => {
+    const report = await check({
+      apps: paths.map((path, index) => ({ name: 'web', cluster: `c${index}`, paths: [path] })),
+    });
+    return report.findings.map(({ app, cluster }) => [app, cluster]);
+  };
+  expect(await inClusters('good', 'bad')).toEqual([['web', 'c1']]);
+  expect(await inClusters('bad', 'bad')).toEqual([['web', undefined]]);
+});

@@ -2,8 +2,7 @@ import { describeRef } from '../../kube/object.ts';
 import type { GradedFinding } from '../../report/finding.ts';
 import { findingItem } from '../../report/formats/markdown.ts';
 import { code, codeBlock, comment, folded, plain } from '../../report/formats/markup.ts';
-import { subjectOf } from '../../report/formats/sentences.ts';
-import { formatFindings, printable, type TextOptions } from '../../report/formats/text.ts';
+import { formatFindings, printable, subjectOf, type TextOptions } from '../../report/formats/text.ts';
 import type { Comparison, ObjectChange } from './comparison.ts';
 import { countsOf, noticesOf, openFindingsOf, totalsOf } from './summary.ts';
 

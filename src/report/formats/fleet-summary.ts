@@ -1,10 +1,11 @@
 import type { GradedFinding } from '../finding.ts';
-import type { FleetReport } from '../fleet-report.ts';
-import type { CoverageGap, FleetTotals, SeverityCounts } from '../fleet-totals.ts';
+import type { CheckedApp, FleetReport } from '../fleet-report.ts';
+import type { CoverageGap, FleetTotals, NamespaceTotal, SeverityCounts } from '../fleet-totals.ts';
 import { FEW_FINDINGS, type FoldedNotChecked, type FoldedRule, type Repeats } from '../fold.ts';
-import { formatLocation } from '../report.ts';
+import { compareLocations, formatLocation } from '../report.ts';
 import { counted, listed } from '../wording.ts';
-import { describeNotChecked, subjectOf } from './sentences.ts';
+import { describeNotChecked } from './sentences.ts';
+import { subjectOf } from './text.ts';
 
 // The words of a fleet's report, which text and Markdown lay out each in its own way.
 
@@ -26,8 +27,11 @@ export function describeCoverage({ apps, objects, workloads }: FleetTotals): str
   return `${counted(all, 'app')}: ${shares}. Seen: ${counted(objects, 'object')}, ${counted(workloads, 'workload')}.`;
 }
 
-export function describeGap({ status, what, mend, apps }: CoverageGap): [cause: string, apps: string, fix: string] {
-  const names = [...new Set(apps.map(({ name }) => name))];
+export function describeGap(
+  { status, what, mend, apps }: CoverageGap,
+  labelOf: (app: CheckedApp) => string,
+): [cause: string, apps: string, fix: string] {
+  const names = apps.map(labelOf);
   const shown =
     names.length <= MOST_APPS + 1 ? names : [...names.slice(0, MOST_APPS), `${names.length - MOST_APPS} more`];
   return [
@@ -66,30 +70,32 @@ export function totalsTables({ byRule, byNamespace }: FleetTotals, isWhole: bool
   const rules = tableOf(byRule, isWhole ? Infinity : MOST_RULES, 'rule', ({ rule }) => rule);
   const appsIn = (index: number): string =>
     (rules[index]?.[0] === byRule[index - 1]?.rule && String(byRule[index - 1]?.apps || '-')) || '';
-  return [
-    rules.map((row, index) => [...row, index === 0 ? 'apps' : appsIn(index)]),
-    tableOf(byNamespace, isWhole ? Infinity : MOST_NAMESPACES, 'namespace', ({ namespace }) => namespace || '(none)'),
-  ];
+  const withApps = rules.map((row, index) => [...row, index === 0 ? 'apps' : appsIn(index)]);
+  // A namespace that has only infos needs no one's attention.
+  const troubled = byNamespace.filter(({ error, warning }) => isWhole || error + warning > 0);
+  const nameOf = ({ namespace }: NamespaceTotal): string => namespace || '(none)';
+  if (troubled.length === 0) return [withApps];
+  return [withApps, tableOf(troubled, isWhole ? Infinity : MOST_NAMESPACES, 'namespace', nameOf)];
 }
 
-function placeOf(finding: GradedFinding): string {
+function placeOf(finding: GradedFinding, first: GradedFinding): string {
   const subject = subjectOf(finding);
   if (!finding.source) return subject || finding.message;
+  if (subject && compareLocations(finding.source, first.source) === 0) return `the same line, for ${subject}`;
   return formatLocation(finding.source) + (subject && ` (${subject})`);
 }
 
 export function describeRepeats({ first, others, unnamed }: Repeats): string[] {
-  const more = `${others.length > 0 ? 'and ' : ''}${unnamed} more like this; --show ${first.rule} lists them`;
-  return [...others.map(placeOf), ...(unnamed > 0 ? [more] : [])];
+  const more = `${others.length > 0 ? 'and ' : ''}${unnamed} more ${first.severity === 'info' ? 'of this rule' : 'like this'}; --show ${first.rule} lists them`;
+  return [...others.map((it) => placeOf(it, first)), ...(unnamed > 0 ? [more] : [])];
 }
 
 export function describeHidden({ rule, hidden }: FoldedRule): string {
   return `${counted(hidden, 'other finding')} of ${rule}; --show ${rule} lists them`;
 }
 
-export function describeUnchecked({ rules, first, apps }: FoldedNotChecked): [rules: string, reason: string] {
-  const where = apps > 1 ? `, in ${apps} apps, such as` : '';
-  return [`${rules.join(', ')}${where}`, describeNotChecked(first)];
+export function describeUnchecked({ rules, example, apps }: FoldedNotChecked): [rules: string, reason: string] {
+  return [`${rules.join(', ')}${apps > 1 ? ` (${apps} apps)` : ''}`, describeNotChecked(example)];
 }
 
 export function describeOtherRows(count: number): string {

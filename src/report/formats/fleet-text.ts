@@ -1,4 +1,4 @@
-import { describeApps, type FleetReport } from '../fleet-report.ts';
+import { appLabels, describeApps, type FleetReport } from '../fleet-report.ts';
 import { type FleetTotals, fleetTotals } from '../fleet-totals.ts';
 import { type FoldedRule, foldFindings, foldNotChecked, fullestRows } from '../fold.ts';
 import type { PersonaStatus } from '../persona-status.ts';
@@ -29,12 +29,12 @@ import {
 
 const MOST_ROWS = 20;
 const MOST_PERSONAS = 10;
-const MOST_REASONS = 8;
 
-function coverageLines(totals: FleetTotals, isWhole: boolean): string[] {
+function coverageLines({ apps: all }: FleetReport, totals: FleetTotals, isWhole: boolean): string[] {
+  const labelOf = appLabels(all);
   const gaps = totals.gaps.flatMap((gap) => {
-    const [cause, names, fix] = describeGap(gap);
-    const apps = isWhole ? gap.apps.map(({ name, reason }) => `${name}: ${reason}`) : [names];
+    const [cause, names, fix] = describeGap(gap, labelOf);
+    const apps = isWhole ? gap.apps.map((app) => `${labelOf(app)}: ${app.reason}`) : [names];
     return [cause, ...[...apps, `Fix: ${fix}`].map((line) => `    ${line}`)];
   });
   return [describeCoverage(totals), ...gaps];
@@ -79,14 +79,11 @@ function personaLines(personas: readonly PersonaStatus[], isWhole: boolean): str
 function notCheckedLines({ notChecked }: FleetReport, show: string | undefined): string[] {
   const inFull = notChecked.filter(({ rule }) => isShown(rule, show));
   const folded = foldNotChecked(notChecked.filter(({ rule }) => !isShown(rule, show)));
-  const rest = [...new Set(folded.slice(MOST_REASONS).flatMap(({ rules }) => rules))];
+  const isFolded = notChecked.length > inFull.length + folded.length;
   return [
     ...inFull.map((entry) => `${entry.rule}: ${describeNotChecked(entry)}`),
-    ...folded
-      .slice(0, MOST_REASONS)
-      .map(describeUnchecked)
-      .flatMap(([rules, reason]) => [rules, `    ${reason}`]),
-    ...(rest.length > 0 ? [`and, for other reasons, ${rest.join(', ')}; --show RULE lists them`] : []),
+    ...folded.map(describeUnchecked).flatMap(([rules, reason]) => [rules, `    ${reason}`]),
+    ...(isFolded ? ["Each has one example here; --show RULE lists all of a rule's."] : []),
   ];
 }
 
@@ -102,7 +99,7 @@ export function formatFleetText(report: FleetReport, options: TextOptions): stri
   const [totals, isWhole] = [fleetTotals(report), options.show === 'all'];
   const findings = foldFindings(report.findings, options.show).flatMap((folded) => ruleLines(folded, options));
   return [
-    section('Coverage', coverageLines(totals, isWhole), options),
+    section('Coverage', coverageLines(report, totals, isWhole), options),
     section('Findings', totalsLines(totals, isWhole), options),
     findings.map((line) => `${line}\n`).join(''),
     section('Quota usage', usageLines(report, isWhole), options),

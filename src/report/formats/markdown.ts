@@ -1,5 +1,5 @@
 import type { GradedFinding, NotChecked } from '../finding.ts';
-import { describeApps, type FleetReport } from '../fleet-report.ts';
+import { appLabels, describeApps, type FleetReport } from '../fleet-report.ts';
 import { fleetTotals, groupBy } from '../fleet-totals.ts';
 import { foldFindings, fullestRows } from '../fold.ts';
 import { formatLocation, type Report, summarise } from '../report.ts';
@@ -41,9 +41,9 @@ function markdownTable([headings = [], ...rows]: Table): string {
 }
 
 function summaryBlocks(report: FleetReport): string[] {
-  const totals = fleetTotals(report);
+  const [totals, labelOf] = [fleetTotals(report), appLabels(report.apps)];
   const gaps = totals.gaps
-    .map((gap) => describeGap(gap).map(plain))
+    .map((gap) => describeGap(gap, labelOf).map(plain))
     .map(([cause, apps, fix]) => `- **${cause}**<br>${apps}<br>Fix: ${fix}`);
   return [
     describeCoverage(totals),

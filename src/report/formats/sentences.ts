@@ -1,12 +1,6 @@
-import { describeRef } from '../../kube/object.ts';
 import type { GradedFinding, NotChecked } from '../finding.ts';
 import { formatLocation } from '../report.ts';
-import { leniencyOf, printable } from './text.ts';
-
-/** `app orders, Deployment shop/orders`, or nothing. */
-export function subjectOf({ app, object }: GradedFinding | NotChecked): string {
-  return printable([app && `app ${app}`, object && describeRef(object)].filter(Boolean).join(', '));
-}
+import { leniencyOf, printable, subjectOf } from './text.ts';
 
 /** What every format says of a finding besides its rule and its place, as lines without control characters. */
 export function sentencesOf(finding: GradedFinding): string[] {

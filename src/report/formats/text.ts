@@ -54,10 +54,15 @@ export function leniencyOf({ waiver, advisory, baseline }: GradedFinding): strin
   return `waived${by} until ${waiver.expires}${waiver.reason ? `: ${waiver.reason}` : ''}`;
 }
 
+/** `app orders, Deployment shop/orders`, or nothing. */
+export function subjectOf({ app, cluster, object }: Pick<GradedFinding, 'app' | 'cluster' | 'object'>): string {
+  const owner = app && `app ${app}${cluster ? ` in ${cluster}` : ''}`;
+  return printable([owner, object && describeRef(object)].filter(Boolean).join(', '));
+}
+
 export function findingLines(finding: GradedFinding, paint: Paint): string[] {
-  const { severity, source, related, object, app } = finding;
+  const { severity, source, related } = finding;
   const position = source?.line === undefined ? '' : `${[source.line, source.column].filter(Boolean).join(':')}  `;
-  const subject = [app && `app ${app}`, object && describeRef(object)].filter(Boolean).join(', ');
   const leniency = leniencyOf(finding);
   const body = [
     printable(finding.message),
@@ -66,7 +71,7 @@ export function findingLines(finding: GradedFinding, paint: Paint): string[] {
     ...(leniency ? [`${paint('dim', 'Note:')} ${printable(leniency)}`] : []),
     `${paint('good', 'Fix:')} ${printable(finding.remedy)}`,
   ];
-  const heading = `  ${position}${paint(severity, severity)}  ${printable(finding.rule)}  ${paint('dim', printable(subject))}`;
+  const heading = `  ${position}${paint(severity, severity)}  ${printable(finding.rule)}  ${paint('dim', subjectOf(finding))}`;
   return [heading.trimEnd(), ...body.map((line) => `      ${line}`)];
 }
 
