@@ -8,9 +8,10 @@ sudo=()
 ((EUID == 0)) || sudo=(sudo)
 
 missing=()
-for program in prometheus chromium curl buildah debootstrap docker-registry lua5.1 openssl; do
+for program in prometheus chromium curl buildah debootstrap docker-registry lua5.1 redis-server openssl; do
   command -v "$program" >/dev/null || missing+=("$program")
 done
+command -v ip >/dev/null || missing+=(iproute2)
 if ((${#missing[@]})); then
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
@@ -25,7 +26,7 @@ if [[ ! -x .tools/bin/kube-apiserver ]]; then
     etcd kubernetes-server=1.34 kubernetes-client=1.34 kustomize=5.8 flux=2 kubernetes-helm=4.2 conftest go-nocgo
 fi
 if [[ ! -x .tools/bin/actionlint ]]; then
-  micromamba install -q -y -p "$PWD/.tools" -c conda-forge actionlint shellcheck
+  micromamba install -q -y -p "$PWD/.tools" -c conda-forge actionlint shellcheck go-sops age
 fi
 # Argo CD's jsonnet, which gives other output than Debian's C++ one.
 if [[ ! -x .tools/bin/jsonnet ]]; then
