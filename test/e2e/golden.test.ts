@@ -45,10 +45,7 @@ function expectStable(documents) {
   }
 }
 
-test.each(streams)('$name is accepted under strict validation, and a second apply changes nothing', ({ stream }) => {
-  expectStable(documentsOf(stream()).filter((document) => BUILT_IN.test(document)));
-});
-
+// First, because the server closes the idle connection while kubectl blocks this process.
 test('generated pods are admitted at the restricted level, and a pod without the hardening is not', async () => {
   const objects = streams.flatMap(({ stream }) => documentsOf(stream()).map((document) => parse(document)));
   const deployments = objects.filter(({ kind, spec }) => kind === 'Deployment' && spec.selector.matchLabels.app);
@@ -65,6 +62,10 @@ test('generated pods are admitted at the restricted level, and a pod without the
   expect(await Promise.all(ofKatalog.map(admit))).toEqual([201, 201]);
   const { template } = deployments[0].spec;
   expect(await admit({ ...template, spec: { ...template.spec, securityContext: {} } })).toBe(403);
+});
+
+test.each(streams)('$name is accepted under strict validation, and a second apply changes nothing', ({ stream }) => {
+  expectStable(documentsOf(stream()).filter((document) => BUILT_IN.test(document)));
 });
 
 describe.skipIf(!thirdPartyCrds)('with the real CRDs', () => {
