@@ -121,3 +121,4 @@ growth(
 );
 
 await import('./sidecar.ts');
+await import('./fleet.ts');
