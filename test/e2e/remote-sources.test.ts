@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { quota } from '../quota/objects.ts';
 import { chart, helmRelease } from '../support/helm.ts';
-import { object } from '../support/objects.ts';
+import { configMap, object } from '../support/objects.ts';
 import { cli, repo } from '../support/repo.ts';
 import { startPlugin } from '../support/running.ts';
 import { basic, behindLogin, gitRoutes, serve, sha256 } from '../support/servers.ts';
@@ -80,7 +80,11 @@ async function registry({ write, path, run }, guarded) {
 }
 
 async function gitServer(guarded) {
-  const origin = repo(chart('charts/web'));
+  const origin = repo({
+    ...chart('charts/web'),
+    'base/kustomization.yaml': { resources: ['a.yaml'] },
+    'base/a.yaml': configMap('base'),
+  });
   for (const command of ['init -q', 'add .', 'commit -qm chart', 'tag v1']) origin.git(...command.split(' '));
   const routes = gitRoutes(origin.path('..'));
   const server = await serve(guarded ? behindLogin(routes, basic(USER, PASSWORD)) : routes);
@@ -146,6 +150,27 @@ test("a Git server, without and with git's credential helper", async () => {
     status: 0,
     sources: [{ type: 'git', url, version: 'v1', digest }],
     usage: [{ requested: expect.stringMatching(/^[1-9]/) }],
+  });
+});
+
+test("a kustomization's remote base and file", async () => {
+  const [user, git, files] = [
+    await machine(),
+    await gitServer(),
+    await serve({ '/all.yaml': JSON.stringify(configMap('file')) }),
+  ];
+  user.write({ 'app/kustomization.yaml': { resources: [`${git.url}//base?ref=v1`, `${files.url}/all.yaml`] } });
+  expect(await user.check()).toMatchObject({
+    status: 1,
+    findings: [{ rule: 'input.unsupported' }, { rule: 'input.unsupported' }],
+  });
+  expect([...git.requests, ...files.requests]).toEqual([]);
+  const sources = [{ type: 'file' }, { type: 'git', digest: git.digest }];
+  expect(await user.check('--fetch')).toMatchObject({
+    status: 0,
+    sources,
+    findings: [{ rule: 'input.unpinned' }],
+    apps: [{ objects: 2 }],
   });
 });
 
