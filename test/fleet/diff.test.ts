@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { applyPatch } from 'diff';
 import { expect, test } from 'vitest';
-import { application, config, deployment, object, persona } from '../support/objects.ts';
+import { application, config, configMap, deployment, object, persona } from '../support/objects.ts';
 import { argoApp, fluxRender, gitRepo, outline, settings } from './support.ts';
 
 const base = ['--base', 'HEAD'];
@@ -254,3 +254,16 @@ test.each([[['a']], [['a', 'c']]])(
     expect(repo.diff('--app', 'apps.yaml', '--name', 'a', ...base).apps).toEqual([]);
   },
 );
+
+test.each([
+  [{ 'argocd.argoproj.io/sync-options': 'Prune=false' }, undefined, undefined],
+  [{ 'kustomize.toolkit.fluxcd.io/prune': 'disabled' }, undefined, true],
+  [{}, { 'config.kubernetes.io/local-config': 'true' }, undefined],
+])('Flux prunes by its own annotations: from %j to %j', (was, is, kept) => {
+  const objects = (annotations) => [configMap('a'), ...(annotations ? [configMap('b', { annotations })] : [])];
+  const files = gitRepo({ 'render.yaml': fluxRender('app'), 'apps/app/all.yaml': objects(was) });
+  files.commit();
+  files.write({ 'apps/app/all.yaml': objects(is) });
+  const [app] = files.diff('--app', 'render.yaml', ...base).apps;
+  expect(app.objects.map((it) => [it.change, it.kept])).toEqual([['pruned', kept]]);
+});

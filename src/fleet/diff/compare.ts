@@ -94,8 +94,11 @@ function compareApp({ name, before, after }: Match): AppChange {
   const [was, is] = [before.unit?.parts ?? [], after.unit?.parts ?? []];
   const mask = variableMask([...was, ...is].map(({ app }) => app.input));
   const isSame = was.length === is.length && was.every(({ yaml }, index) => yaml === is[index]?.yaml);
-  const [old = [], current = []] = [was, is].map((parts) => parts.flatMap((part) => part.objects));
-  const objects = isSame ? [] : compareObjects(old, current, { app: name, mask, immutable: immutableFields(is) });
+  const host = (is[0] ?? was[0])?.app.host;
+  // To the host, an object that becomes local-config or a test has left the output.
+  const current = is.flatMap((part) => part.objects).filter((object) => !host?.ignores(object));
+  const old = was.flatMap((part) => part.objects).filter((object) => !host?.ignores(object));
+  const objects = isSame ? [] : compareObjects(old, current, { app: name, host, mask, immutable: immutableFields(is) });
   if (!before.unit) return { name, change: 'added', objects };
   return { name, change: after.unit ? 'changed' : 'removed', objects };
 }

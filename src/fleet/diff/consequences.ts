@@ -1,3 +1,4 @@
+import type { Host } from '../../host/host.ts';
 import { possibleHosts } from '../../host/index.ts';
 import { stringAt, valueAt } from '../../kube/json.ts';
 import { groupKindOf, type KubeObject, kindKey } from '../../kube/object.ts';
@@ -14,6 +15,6 @@ export function restarts(before: KubeObject, after: KubeObject): boolean {
   return rollsOut && !differences({ path: [], oldPath: [], was, is }).next().done;
 }
 
-export function isExemptFromPruning(object: KubeObject): boolean {
-  return possibleHosts(undefined).some((host) => host.keeps(object));
+export function isExemptFromPruning(object: KubeObject, known: Host | undefined): boolean {
+  return possibleHosts(known).some((host) => host.keeps(object));
 }

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { toYaml } from '../../emit/serialise.ts';
+import type { Host } from '../../host/host.ts';
 import { jsonEquals } from '../../kube/json.ts';
 import { describeRef, identityOf, type KubeObject, type ObjectRef, refOf } from '../../kube/object.ts';
 import { maskSecret } from '../mask.ts';
@@ -13,6 +14,7 @@ export interface Presentation {
   readonly app: string;
   /** The fields that `output.immutable` found, by `describeRef`. */
   readonly immutable: ReadonlyMap<string, string[]>;
+  readonly host?: Host;
   readonly mask: (text: string) => string;
 }
 
@@ -72,7 +74,7 @@ export function compareObjects(
   const [was, is] = [byIdentity(base), byIdentity(head)];
   const pruned = [...was].flatMap(([identity, before]): ObjectChange[] => {
     if (is.has(identity)) return [];
-    const kept = isExemptFromPruning(before) || undefined;
+    const kept = isExemptFromPruning(before, presentation.host) || undefined;
     return [{ change: 'pruned', kept, ...described(before, [before, undefined], presentation) }];
   });
   const others = [...is].flatMap(([identity, after]): ObjectChange[] => {
