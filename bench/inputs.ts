@@ -166,3 +166,75 @@ export function overlays(count: number, more: string): Files {
     ...Object.fromEntries(kustomizations),
   };
 }
+
+function deployment(name: string, namespace: string): string {
+  const pod = `{metadata: {labels: {app: ${name}}}, spec: {containers: [{name: main, image: a, resources: {requests: {cpu: 1}}}]}}`;
+  const spec = `{selector: {matchLabels: {app: ${name}}}, template: ${pod}}`;
+  return `---\n{apiVersion: apps/v1, kind: Deployment, metadata: {name: ${name}, namespace: ${namespace}}, spec: ${spec}}\n`;
+}
+
+/** Each app has a project, a namespace and a persona of its own, and each project a Quota. */
+export function projects(count: number): Files {
+  const quota = (name: string): string => `---
+apiVersion: presync.dev/v1
+kind: Quota
+metadata: {name: ${name}, annotations: {presync.dev/for-projects: ${name}}}
+spec: {scope: app, hard: {requests.cpu: 4}}
+`;
+  const definition = (name: string): string => `---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: ${name}, namespace: argocd}
+spec:
+  project: ${name}
+  destination: {name: prod, namespace: ${name}}
+  source: {repoURL: https://git.example.com/apps.git, path: apps/${name}, plugin: {name: presync}}
+`;
+  const ownPersona = (name: string): string =>
+    `---\n{apiVersion: dorgu.io/v1, kind: ApplicationPersona, metadata: {name: ${name}, namespace: ${name}}, spec: {name: ${name}, type: api}}\n`;
+  return {
+    '.presync/policy.yaml': each(count, quota) + each(count, ownPersona),
+    'definitions.yaml': each(count, definition),
+    ...Object.fromEntries(names(count).map((name) => [`apps/${name}/all.yaml`, deployment(name, name)])),
+  };
+}
+
+/** Workloads that each break a persona, and each have a waiver. */
+export function waivers(count: number): Files {
+  const waiver = (name: string): string =>
+    `  - {rule: persona.*, namespace: shop, name: ${name}, expires: 2999-01-01}\n`;
+  const everyWorkload = '  name: "*"\n  type: api\n  scaling: {minReplicas: 2}\n  policies: {security: {}}\n';
+  return {
+    '.presync/config.yaml': document('presync.dev/v1', 'Config', 'platform', `  waivers:\n${each(count, waiver)}`),
+    '.presync/persona.yaml': document('dorgu.io/v1', 'ApplicationPersona', 'all', everyWorkload),
+    'app/all.yaml': each(count, (name) => deployment(name, 'shop')),
+  };
+}
+
+/** Resources of a CRD that has twice as many fields. */
+export function wideCrd(count: number): Files {
+  const definition = `  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+${each(2 * count, (name) => `              ${name}: {type: string}\n`)}`;
+  return {
+    '.presync/crd.yaml': document(
+      'apiextensions.k8s.io/v1',
+      'CustomResourceDefinition',
+      'widgets.example.com',
+      definition,
+    ),
+    'app/all.yaml': each(count, (name) => document('example.com/v1', 'Widget', name, `  ${name}: a\n`)),
+  };
+}

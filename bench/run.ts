@@ -12,9 +12,13 @@ import {
   folders,
   katalogResources,
   overlays,
+  projects,
   stateObjects,
+  waivers,
+  wideCrd,
   writeFiles,
 } from './inputs.ts';
+
 import { PLUGIN, peakMegabytes, runIn, timeInTurns } from './measure.ts';
 import { memory, ratio, row, seconds } from './table.ts';
 
@@ -119,6 +123,13 @@ growth(
   folders,
   (count) => `${PLUGIN} check -n shop --each ${folderPaths(count).join(' ')}`,
 );
+growth(
+  'Projects, each with a Quota and a persona',
+  projects,
+  () => `${PLUGIN} check --all definitions.yaml --root . --repo https://git.example.com/apps.git=.`,
+);
+growth('Workloads, each with a waiver', waivers, () => `${PLUGIN} check -n shop app`);
+growth('Resources of a CRD with twice as many fields', wideCrd, () => RENDER);
 
 await import('./sidecar.ts');
 await import('./fleet.ts');

@@ -9,6 +9,7 @@ import type { Config } from './config-checks.ts';
 import { appliesTo, type PolicyObject } from './object.ts';
 import { type Configured, mergeConfigs, type Settings } from './settings.ts';
 
+const LAYERS = ['platform', 'repo', 'app'];
 const NONE: readonly never[] = [];
 
 /** The policy objects that hold for an app's cluster and project: the platform's first, then the repo's, then its own. */
@@ -27,7 +28,7 @@ export class Policy {
     this.#base = base;
   }
 
-  /** With an app's own objects added. */
+  /** With the objects of a cluster, a project or an app added. */
   with(objects: readonly PolicyObject[]): Policy {
     return objects.length === 0 ? this : new Policy(this.source, objects, this);
   }
@@ -39,12 +40,13 @@ export class Policy {
   objects<T>(type: PolicyKind<T>): readonly PolicyObject<T>[] {
     const groups = this.objectGroups(type);
     if (groups.length <= 1) return groups[0] ?? NONE;
-    const joined = this.#joined.get(type) ?? groups.flat();
+    const joined =
+      this.#joined.get(type) ?? groups.flat().sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
     this.#joined.set(type, joined);
     return joined as readonly PolicyObject<T>[];
   }
 
-  /** The same objects as the array that apps share, then the app's own. None of the arrays is empty. */
+  /** The same objects as the arrays that apps share, then the app's own. None of the arrays is empty. */
   objectGroups<T>(type: PolicyKind<T>): readonly (readonly PolicyObject<T>[])[] {
     const own = this.#byKind.get(type) ?? this.#own.filter((object) => object.type === type);
     this.#byKind.set(type, own);

@@ -10,8 +10,9 @@ import { ignoredBaseline } from './baselines.ts';
 import { ignoredSettings, isConfig } from './config-checks.ts';
 import { digestOf, isBroken, type PolicyFolder, parseLayer, readPolicyFolder } from './layer.ts';
 import type { PolicyObject } from './object.ts';
-import { Policy } from './policy.ts';
+import type { Policy } from './policy.ts';
 import { clusterOf, declaredClusters, isInScope, type Placement, unnamedCluster, unscopedFindings } from './scope.ts';
+import { ScopedPolicies } from './scoped.ts';
 import type { Settings } from './settings.ts';
 
 export interface PolicyRequest extends Placement {
@@ -35,12 +36,9 @@ export interface ResolvedPolicy {
 /** Platform and repo policy together, which many apps share. */
 interface Shared {
   readonly repo?: PolicyFolder;
-  readonly source: PolicyIdentity['source'];
-  readonly objects: readonly PolicyObject[];
-  readonly narrowed: readonly PolicyObject[];
+  readonly scoped: ScopedPolicies;
   readonly clusters: Settings['clusters'];
   readonly findings: readonly Finding[];
-  readonly byScope: Map<string, Policy>;
 }
 
 function commonFolder(paths: readonly string[]): string {
@@ -106,22 +104,14 @@ export class PolicyResolver {
       const standing = { layer: 'repo', governing: !this.#platform } as const;
       const repo = folder === undefined ? undefined : readPolicyFolder(tree, folder, standing);
       const objects = [...(this.#platform?.objects ?? []), ...(repo?.objects ?? [])];
-      const narrowed = objects.filter(({ scope }) => scope.clusters || scope.projects);
+      const scoped = new ScopedPolicies(this.#sourceWith(repo), objects);
       const clusters = declaredClusters(objects);
       const uselessState = this.#platform && repo?.state ? [ignoredState(repo.state)] : [];
       const findings = [...(this.#platform?.findings ?? []), ...(repo?.findings ?? []), ...uselessState];
-      shared = { repo, source: this.#sourceWith(repo), objects, narrowed, clusters, findings, byScope: new Map() };
+      shared = { repo, scoped, clusters, findings };
       this.#shared.set(key, shared);
     }
     return shared;
-  }
-
-  #scoped(shared: Shared, placement: Placement): Policy {
-    const key = shared.narrowed.map((object) => Number(isInScope(object, placement))).join('');
-    const inScope = (): PolicyObject[] => shared.objects.filter((object) => isInScope(object, placement));
-    const policy = shared.byScope.get(key) ?? new Policy(shared.source, inScope());
-    shared.byScope.set(key, policy);
-    return policy;
   }
 
   resolve(request: PolicyRequest): ResolvedPolicy {
@@ -129,9 +119,9 @@ export class PolicyResolver {
     const { repo } = shared;
     const placement = { name: request.name, project: request.project, cluster: clusterOf(request, shared.clusters) };
     const own = parseLayer(request.manifests, { layer: 'app', governing: false });
-    const policy = this.#scoped(shared, placement).with(own.objects.filter((object) => isInScope(object, placement)));
+    const policy = shared.scoped.of(placement).with(own.objects.filter((object) => isInScope(object, placement)));
 
-    const unscoped = unscopedFindings([...shared.narrowed, ...own.objects], placement);
+    const unscoped = unscopedFindings([...shared.scoped.examples, ...own.objects], placement);
     const governing = { ...policy.grading(request.namespace), raised: [] };
     const ignored = policy
       .objects(CONFIG)
@@ -140,7 +130,13 @@ export class PolicyResolver {
     return {
       policy,
       cluster: placement.cluster,
-      findings: [...shared.findings, ...own.findings, ...unscoped, ...unnamedCluster(shared, placement), ...ignored],
+      findings: [
+        ...shared.findings,
+        ...own.findings,
+        ...unscoped,
+        ...unnamedCluster(shared.scoped.byCluster, shared.clusters, placement),
+        ...ignored,
+      ],
       usable: unscoped.length === 0 && !(repo && !this.#platform && isBroken(repo)),
       state: (this.#platform ?? repo)?.state,
     };

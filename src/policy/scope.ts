@@ -52,10 +52,10 @@ export function unscopedFindings(objects: readonly PolicyObject[], placement: Pl
 
 /** A mistyped cluster would otherwise skip that cluster's policy without a word. */
 export function unnamedCluster(
-  { narrowed, clusters }: { readonly narrowed: readonly PolicyObject[]; readonly clusters: Settings['clusters'] },
+  byCluster: readonly PolicyObject[],
+  clusters: Settings['clusters'],
   { cluster }: Placement,
 ): Finding[] {
-  const byCluster = narrowed.filter(({ scope }) => scope.clusters);
   const [first] = byCluster;
   if (!first || !cluster || !clusters || Object.hasOwn(clusters, cluster)) return [];
   if (byCluster.some(({ scope }) => matchesAnyGlob(scope.clusters ?? [], cluster))) return [];

@@ -1,7 +1,7 @@
 import type { ConfigSpec } from '../api/config.ts';
 import { compareText, type JsonObject, mergeObjects } from '../kube/json.ts';
 import type { Grading } from '../report/grade.ts';
-import type { LocatedWaiver } from '../report/waiver.ts';
+import { Waivers } from '../report/waiver.ts';
 import { sourceOf } from '../source/document.ts';
 import type { Config } from './config-checks.ts';
 
@@ -15,16 +15,18 @@ export interface Configured {
   readonly configs: readonly Config[];
 }
 
-const located = new WeakMap<Config, readonly LocatedWaiver[]>();
+const located = new WeakMap<Config, Waivers>();
 
 /** The same objects on every call, so that a waiver is recognised across apps and namespaces. */
-export function waiversOf(config: Config): readonly LocatedWaiver[] {
+export function waiversOf(config: Config): Waivers {
   const waivers =
     located.get(config) ??
-    (config.value.spec.waivers ?? []).map((waiver, index) => ({
-      waiver,
-      source: () => sourceOf(config.manifest, ['spec', 'waivers', index]),
-    }));
+    new Waivers(
+      (config.value.spec.waivers ?? []).map((waiver, index) => ({
+        waiver,
+        source: () => sourceOf(config.manifest, ['spec', 'waivers', index]),
+      })),
+    );
   located.set(config, waivers);
   return waivers;
 }
@@ -41,7 +43,7 @@ export function mergeConfigs(all: readonly Config[]): Configured {
     mode,
     levels: rules,
     raised: added.map((spec) => spec.rules ?? {}),
-    waivers: configs.flatMap(waiversOf),
+    waivers: configs.map(waiversOf),
     require: [...require, ...added.flatMap((spec) => spec.require ?? [])],
   };
   return { settings, grading, configs };

@@ -6,7 +6,7 @@ import { type RuleId, ruleRecord } from './catalogue/index.ts';
 import type { RuleRecord } from './catalogue/record.ts';
 import type { Finding, Fingerprint, GradedFinding, NotChecked, Severity } from './finding.ts';
 import { fingerprintOf, objectKey, publishable } from './fingerprint.ts';
-import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, waiverCovers } from './waiver.ts';
+import { endsSoon, expiringWaiver, hasExpired, type LocatedWaiver, type Waivers } from './waiver.ts';
 
 export type Level = Severity | 'ignore';
 export type Levels = Readonly<Record<string, Level>>;
@@ -18,7 +18,7 @@ export interface Grading {
   readonly levels: Levels;
   /** Those of layers that can only raise a severity. */
   readonly raised: readonly Levels[];
-  readonly waivers: readonly LocatedWaiver[];
+  readonly waivers: readonly Waivers[];
   readonly require: readonly string[];
 }
 
@@ -165,7 +165,7 @@ class Grader {
 
     const record = ruleRecord(finding.rule);
     const subject = { rule: finding.rule, app, namespace, kind: finding.object?.kind, name: finding.object?.name };
-    const matched = grading.waivers.filter((it) => mayWaive(record, it, finding) && waiverCovers(it.waiver, subject));
+    const matched = grading.waivers.flatMap((it) => it.covering(subject)).filter((it) => mayWaive(record, it, finding));
     for (const waiver of matched) this.matchedWaivers.add(waiver);
     const accepted = record.fixed ? [] : this.#matchBaselines(finding, namespace);
     if (accepted === true) {

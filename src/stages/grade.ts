@@ -12,6 +12,7 @@ import { namespaceInKey } from '../report/fingerprint.ts';
 import { type Grades, gradeByPolicy, grade as gradeFindings } from '../report/grade.ts';
 import { type PersonaStatus, personaStatuses } from '../report/persona-status.ts';
 import { type LocatedWaiver, unusedWaiver } from '../report/waiver.ts';
+import { cached } from '../rules/collections.ts';
 import type { Verdict } from '../rules/judge.ts';
 import type { App } from '../rules/rule.ts';
 import { variableMask } from '../source/substitution/secrets.ts';
@@ -47,11 +48,14 @@ export function grade(app: ExpandedApp, verdict: Verdict | undefined, now: numbe
 }
 
 /** With the missing facts, as in a host, the rule might have a finding for the waiver. */
-function mayCoverUnchecked({ waiver }: LocatedWaiver, apps: readonly GradedApp[]): boolean {
-  return apps.some(
-    ({ app, notChecked }) =>
-      matchesGlob(waiver.app ?? '*', app.name) && notChecked.some(({ rule }) => matchesGlob(waiver.rule, rule)),
-  );
+function uncheckedTest(apps: readonly GradedApp[]): (waiver: LocatedWaiver) => boolean {
+  const appsByRule = new Map<string, Set<string>>();
+  for (const { app, notChecked } of apps)
+    for (const { rule } of notChecked) cached(appsByRule, rule, () => new Set<string>()).add(app.name);
+  const holds = (names: ReadonlySet<string>, glob: string): boolean =>
+    /[*?[]/.test(glob) ? glob === '*' || [...names].some((name) => matchesGlob(glob, name)) : names.has(glob);
+  return ({ waiver }) =>
+    [...appsByRule].some(([rule, names]) => matchesGlob(waiver.rule, rule) && holds(names, waiver.app ?? '*'));
 }
 
 function unusedEntries(baselines: readonly LocatedBaseline[], apps: readonly GradedApp[]): Finding[] {
@@ -86,8 +90,9 @@ export function unusedWaivers(apps: readonly GradedApp[], policies: PolicyResolv
   const isForTheseClusters = ({ scope }: PolicyObject): boolean =>
     !scope.clusters || clusters.some((cluster) => matchesAnyGlob(scope.clusters ?? [], cluster));
   const governing = policies.governingObjects.filter(isForTheseClusters);
-  const waivers = governing.filter(isConfig).flatMap(waiversOf);
-  const unused = waivers.filter((it) => !matched.has(it) && !mayCoverUnchecked(it, apps)).map(unusedWaiver);
+  const waivers = governing.filter(isConfig).flatMap((config) => waiversOf(config).all);
+  const mayCoverUnchecked = uncheckedTest(apps);
+  const unused = waivers.filter((it) => !matched.has(it) && !mayCoverUnchecked(it)).map(unusedWaiver);
   const entries = unusedEntries(governing.filter(isBaseline).map(locatedBaseline), apps);
   return gradeByPolicy([...unused, ...entries], first.app.policy.grading(first.app.namespace));
 }

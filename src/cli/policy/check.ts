@@ -38,7 +38,7 @@ export function checkPolicy(location: string, now: number): PolicySummary {
     ...findings,
     ...sizeFindings(location),
     ...configs.flatMap(futileSeverities),
-    ...configs.flatMap(waiversOf).flatMap((waiver) => waiverFindings(waiver, now)),
+    ...configs.flatMap((config) => waiversOf(config).all).flatMap((waiver) => waiverFindings(waiver, now)),
     ...validateKatalogs(policy),
     ...validateAdmissionPolicies(policy),
   ];

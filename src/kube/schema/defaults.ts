@@ -1,6 +1,19 @@
 import { isList, isObject, type Json, type JsonObject, setMember } from '../json.ts';
 import { itemSchema, memberSchema, propertiesOf, type Schema, type Steps, schemaOf } from './structural.ts';
 
+const withDefault = new WeakMap<Schema, readonly (readonly [string, Schema])[]>();
+
+/** Found once, since a CRD may have thousands of fields and as many resources. */
+function fieldsWithDefault(schema: Schema): readonly (readonly [string, Schema])[] {
+  const fields =
+    withDefault.get(schema) ??
+    Object.entries(propertiesOf(schema))
+      .filter(([, keywords]) => isObject(keywords) && keywords.default != null)
+      .map(([key, keywords]) => [key, schemaOf(keywords)] as const);
+  withDefault.set(schema, fields);
+  return fields;
+}
+
 function defaultedMap(schema: Schema, map: JsonObject, steps: Steps): JsonObject {
   const result: Record<string, Json> = {};
   for (const [key, value] of Object.entries(map)) {
@@ -8,10 +21,9 @@ function defaultedMap(schema: Schema, map: JsonObject, steps: Steps): JsonObject
     const dropped = value === null && member !== undefined && !member.nullable && member.default === undefined;
     if (value !== undefined && !dropped) setMember(result, key, member ? withDefaults(member, value, steps) : value);
   }
-  for (const [key, keywords] of Object.entries(propertiesOf(schema))) {
+  for (const [key, field] of fieldsWithDefault(schema)) {
     steps.left--;
-    if (!isObject(keywords) || keywords.default == null || Object.hasOwn(result, key)) continue;
-    setMember(result, key, withDefaults(schemaOf(keywords), keywords.default, steps));
+    if (!Object.hasOwn(result, key)) setMember(result, key, withDefaults(field, field.default ?? null, steps));
   }
   return result;
 }

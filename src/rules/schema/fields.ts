@@ -50,7 +50,12 @@ export function schemaFields(checks: KindChecks): AppRule {
         const { value: checked, reads } = recording(() => checkObject(resource.object, context));
         for (const [object, paths] of pathsRead(reads)) yield* unknownFields(object, paths, app);
         const { schema, problems, steps = 0 } = checked;
-        app.budget.spend('steps', steps / STEPS_PER_BUDGET_STEP + problems.length * STEPS_PER_FINDING);
+        // An unknown field is compared with each known one, of which a CRD may have thousands.
+        const wording = problems.reduce(
+          (sum, { candidates = [] }) => sum + STEPS_PER_FINDING + 4 * candidates.length,
+          0,
+        );
+        app.budget.spend('steps', steps / STEPS_PER_BUDGET_STEP + wording);
         if (schema === 'none') unchecked.push(resource.object);
         yield* quietly(() => refusalsOf(resource.object, checked, app, state).map((it) => findingOf(it, resource)));
       }
