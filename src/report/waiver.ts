@@ -78,8 +78,8 @@ export function endsSoon(waiver: Waiver, now: number): boolean {
 
 /** `of persona.* for namespace shop, name legacy`. */
 function describeWaiver(waiver: Waiver): string {
-  const scope = SELECTORS.flatMap((key) => (waiver[key] === undefined ? [] : [`${key} ${waiver[key]}`]));
-  return `of ${waiver.rule}${scope.length > 0 ? ` for ${scope.join(', ')}` : ''}`;
+  const scope = SELECTORS.flatMap((key) => (waiver[key] === undefined ? [] : [`${key}: ${waiver[key]}`]));
+  return `of ${waiver.rule}${scope.length > 0 ? ` (${scope.join(', ')})` : ''}`;
 }
 
 export function expiringWaiver({ waiver, source }: LocatedWaiver): Finding {

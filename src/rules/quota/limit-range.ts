@@ -147,15 +147,16 @@ function podValues(pod: SizedPod): Resources {
 
 export function podBoundRefusals(pod: SizedPod, limits: Limits): Refusal[] {
   const ofContainers = pod.containers.flatMap((container) =>
-    breaches(limits, 'Container', container).map(({ side, resource, text }) => ({
+    breaches(limits, 'Container', container).map(({ side, resource, text, measure }) => ({
       message: `${describeContainer(container)} ${text}`,
       path: fieldOf(pod, container, side, resource),
+      measure,
     })),
   );
-  const ofPod = breaches(limits, 'Pod', podValues(pod)).map(({ side, resource, text }) => {
+  const ofPod = breaches(limits, 'Pod', podValues(pod)).map(({ side, resource, text, measure }) => {
     const setter = pod.containers.find((container) => container.own[side].has(resource)) ?? pod.containers[0];
     const path = fieldOf(pod, pod.podLevel[side].has(resource) ? undefined : setter, side, resource);
-    return { message: `the pod as a whole ${text}`, path };
+    return { message: `the pod as a whole ${text}`, path, measure };
   });
   return [...ofContainers, ...ofPod];
 }
@@ -163,9 +164,10 @@ export function podBoundRefusals(pod: SizedPod, limits: Limits): Refusal[] {
 /** `path` leads to the claim's `spec`. */
 export function claimBoundRefusals(spec: JsonObject, path: Path, limits: Limits): Refusal[] {
   const values = { requests: readAmounts(objectAt(spec, 'resources', 'requests')), limits: NOTHING };
-  return breaches(limits, 'PersistentVolumeClaim', values).map(({ resource, text }) => ({
+  return breaches(limits, 'PersistentVolumeClaim', values).map(({ resource, text, measure }) => ({
     message: `the claim ${text}`,
     path: [...path, 'resources', 'requests', resource],
+    measure,
   }));
 }
 

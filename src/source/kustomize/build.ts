@@ -76,7 +76,8 @@ export async function runBuild(plan: Plan, top: Kustomization | undefined): Prom
   if (!top || findings.length > 0) return { documents: [], findings: [...notices, ...findings] };
   const plain = withoutProgram(plan, top);
   // A kustomization always asks for the program, so that no small edit makes a machine unfit.
-  if (plain && !plan.kustomizations.some(({ path }) => documents.has(path))) return { documents: plain, findings: [] };
+  if (plain && !plan.kustomizations.some(({ path }) => documents.has(path)))
+    return { documents: plain, findings: notices };
   const built = await inSandbox('kustomize', budget, async (sandbox) =>
     plain ? { documents: plain, findings: [] } : runProgram(sandbox, plan, top),
   );

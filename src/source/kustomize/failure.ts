@@ -94,7 +94,7 @@ export function explainFailure(stderr: string, plan: Plan, top: Kustomization): 
   return (
     wrongType(complaint, blamed) ?? {
       rule: 'input.syntax',
-      message: `kustomize failed: ${shown.replace(/\.$/, '')}.`,
+      message: `kustomize failed: ${shown.replace(/\.$/, '') || 'it gave no reason'}.`,
       remedy: `Correct the kustomization or the file that it names. To see the whole error: kustomize build --load-restrictor LoadRestrictionsNone ${top.folder}`,
       source: { file, line },
     }

@@ -76,7 +76,11 @@ function inNamespace(objects: Document[], namespace: Document): Document[] | und
 export function withoutProgram(plan: Plan, top: Kustomization): Document[] | undefined {
   const { documents, copies, budget, notices } = plan.inputs;
   const isPlain = (text: string | Uint8Array): boolean => !READ_OTHERWISE.some((it) => it.test(String(text)));
-  if (notices.length > 0 || !plan.kustomizations.every(onlyLists) || ![...copies.values()].every(isPlain))
+  if (
+    notices.some(({ rule }) => rule === 'input.skipped') ||
+    !plan.kustomizations.every(onlyLists) ||
+    ![...copies.values()].every(isPlain)
+  )
     return undefined;
   const byFolder = new Map(plan.kustomizations.map((it) => [it.folder, it]));
 

@@ -40,7 +40,7 @@ function problemOf(fault: Fault, scope: VariableScope): Omit<Problem, 'rule'> {
   const meant = closestWord(fault.name, scope.values.keys());
   return {
     message: `The variable ${name} is not set.${meant ? ` Did you mean ${meant}?` : ''}`,
-    remedy: `Supply it, or give it a default as in \${name:=default}. ${toKeep}`,
+    remedy: `Supply it, or give it a default as in \${${fault.name.slice(0, 80)}:=default}. ${toKeep}`,
   };
 }
 

@@ -33,9 +33,25 @@ function remedyFor(reason: string, text: string): string {
   return 'Correct the indentation, brackets or quotes here, and quote a value that holds ": ". If the file is not a manifest, name it in .presyncignore.';
 }
 
+/** Both parsers take such a key for the rest of the value above it, and blame that line. */
+function overIndentedKey(text: string, offset: number): YamlFault | undefined {
+  const start = text.lastIndexOf('\n', offset) + 1;
+  const [above = '', line = ''] = text.slice(start).split('\n', 2);
+  const [, before] = /^([ -]*)[\w./-]+: +[^\s|>[{&!#'"](?!.*: )/.exec(above) ?? [];
+  const [, indent] = /^( *)[\w./-]+:(?: |$)/.exec(line) ?? [];
+  if (before === undefined || indent === undefined || indent.length <= before.length) return undefined;
+  return {
+    offset: start + above.length + 1 + indent.length,
+    message:
+      'The file is not valid YAML: this key is indented further than the one above it, which already has a value.',
+    remedy: `Indent it by ${before.length} spaces to put it beside that key, or remove that key's value.`,
+  };
+}
+
 export function syntaxFault(text: string, failure: Unparsable): YamlFault {
   const hidesText = mayHoldSecrets(text);
   const unquoted = { ...failure, reason: hidesText ? failure.reason.replace(/[:"].*/s, '') : failure.reason };
   const { reason, offset } = diagnose(text, hidesText) ?? unquoted;
-  return { offset, message: `The file is not valid YAML: ${reason.slice(0, 200)}.`, remedy: remedyFor(reason, text) };
+  const message = `The file is not valid YAML: ${reason.slice(0, 200)}.`;
+  return overIndentedKey(text, offset) ?? { offset, message, remedy: remedyFor(reason, text) };
 }
