@@ -1,0 +1,12 @@
+apiVersion: gap.io/v1
+kind: Application
+metadata:
+  name: orders
+spec:
+  image: registry.example.com/orders:1
+  port: 8080
+  azure:
+    secretProviderClass:
+      keyvaultName: kv-shop
+      secrets:
+        - {name: database-password, env: DATABASE_PASSWORD}

@@ -1,0 +1,8 @@
+apiVersion: presync.dev/v1
+kind: Config
+metadata:
+  name: platform
+spec:
+  application:
+    azure: false
+    gateway: {name: edge, namespace: gateways}

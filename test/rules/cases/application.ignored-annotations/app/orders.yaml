@@ -1,0 +1,11 @@
+apiVersion: gap.io/v1
+kind: Application
+metadata:
+  name: orders
+spec:
+  image: registry.example.com/orders:1
+  port: 8080
+  ingress:
+    host: orders.example.com
+    annotations:
+      nginx.ingress.kubernetes.io/proxy-body-size: 8m

@@ -1,0 +1,11 @@
+apiVersion: gap.io/v1
+kind: Application
+metadata:
+  name: orders
+spec:
+  image: registry.example.com/orders:1
+  port: 8080
+  patches:
+    - target: {kind: Service}
+      patch:
+        - {op: replace, path: /spec/selector/app, value: billing}

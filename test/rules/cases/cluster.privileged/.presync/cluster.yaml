@@ -1,0 +1,12 @@
+apiVersion: dorgu.io/v1
+kind: ClusterPersona
+metadata:
+  name: prod
+spec:
+  name: prod
+  environment: production
+  policies:
+    security:
+      enforceNonRoot: false
+      disallowPrivileged: true
+      podSecurityStandard: privileged

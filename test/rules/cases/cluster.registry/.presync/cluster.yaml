@@ -1,0 +1,13 @@
+apiVersion: dorgu.io/v1
+kind: ClusterPersona
+metadata:
+  name: prod
+spec:
+  name: prod
+  environment: production
+  policies:
+    security:
+      enforceNonRoot: false
+      disallowPrivileged: false
+      podSecurityStandard: privileged
+      allowedRegistries: [registry.example.com]

@@ -1,0 +1,2 @@
+resources:
+  - https://git.example.com/platform/bases//web?ref=main

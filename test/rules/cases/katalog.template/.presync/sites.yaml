@@ -1,0 +1,12 @@
+apiVersion: orkestra.orkspace.io/v1
+kind: Katalog
+metadata:
+  name: sites
+spec:
+  crds:
+    site:
+      apiTypes: {group: example.com, version: v1, kind: Site}
+      operatorBox:
+        onCreate:
+          configMaps:
+            - data: {host: "{{ toUper .spec.host }}"}

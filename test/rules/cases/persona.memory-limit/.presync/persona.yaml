@@ -1,0 +1,10 @@
+apiVersion: dorgu.io/v1
+kind: ApplicationPersona
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  name: orders
+  type: api
+  resources:
+    limits: {memory: 512Mi}

@@ -1,0 +1,13 @@
+apiVersion: dorgu.io/v1
+kind: ApplicationPersona
+metadata:
+  name: orders
+  namespace: shop
+spec:
+  name: orders
+  type: api
+  policies:
+    security:
+      runAsNonRoot: false
+      readOnlyRootFilesystem: true
+      allowPrivilegeEscalation: true

@@ -1,0 +1,7 @@
+apiVersion: presync.dev/v1
+kind: Quota
+metadata:
+  name: shop
+spec:
+  scope: namespace
+  maxWorkloads: 1
