@@ -10,7 +10,7 @@ import { flatten, TextMap, withValues } from './templates.ts';
 
 const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 const PASS_SECRETS =
-  "Pass Argo CD's cluster Secrets with --apps FILE. Only their labels, annotations, name and server are read.";
+  "Pass --apps . --apps FILE, with Argo CD's cluster Secrets in FILE. Their credentials (config) can be left out.";
 
 export function isClusterSecret(object: KubeObject): boolean {
   const type = stringAt(object.metadata, 'labels', 'argocd.argoproj.io/secret-type');

@@ -56,4 +56,4 @@ export function notFollowed({ set }: SetContext, at: Path, why: string, remedy: 
 }
 
 export const PASS_APPLICATIONS =
-  'Save its Applications with "argocd appset generate -o yaml", and pass that file with --apps.';
+  'Save its Applications with "argocd appset generate -o yaml", and check that file with --fleet --apps FILE.';
