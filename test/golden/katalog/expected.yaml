@@ -194,6 +194,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    presync.dev/warnings: wiring.claim
     team: tills
   labels:
     orkestra-owner: till
