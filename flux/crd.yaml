@@ -51,7 +51,7 @@ spec:
                     kind:
                       description: The kind of the source.
                       type: string
-                      enum: [GitRepository, OCIRepository, Bucket]
+                      enum: [GitRepository, OCIRepository, Bucket, ExternalArtifact]
                     name:
                       description: The name of the source.
                       type: string

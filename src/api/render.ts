@@ -6,7 +6,7 @@ import { dnsLabel, dnsSubdomain } from './fields.ts';
 import { once, type SourceKind } from './kind.ts';
 import { renderKustomizeSchema } from './kustomize.ts';
 
-export const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket'] as const;
+export const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket', 'ExternalArtifact'] as const;
 
 export interface SourceRef {
   readonly kind: (typeof SOURCE_KINDS)[number];

@@ -28,6 +28,11 @@ const COMMANDS: readonly (readonly [name: string, summary: string, load: () => P
     async () => (await import('./commands/baseline.ts')).defineBaseline,
   ],
   [
+    'migrate',
+    'print the definitions that put an app behind presync, if its objects stay the same',
+    async () => (await import('./commands/migrate.ts')).defineMigrate,
+  ],
+  [
     'explain',
     'show where the values of an object came from, or describe a rule',
     async () => (await import('./commands/explain.ts')).defineExplain,

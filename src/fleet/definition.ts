@@ -78,7 +78,12 @@ export class DefinedApp {
     const shown = app.helm?.chart ? '..' : app.tree.display(app.paths[0] ?? '..');
     const near = [shown, posix.dirname(definedIn)].find((it) => !leavesRoot(it) && own.entry(it).type !== 'missing');
     const policyNear = input.unguarded || input.unfollowed ? { tree: own, paths: [near ?? '.'] } : undefined;
-    return { id: `${identityOf(manifest.value)}@${input.server ?? ''}`, definedIn, input: { ...input, policyNear } };
+    return {
+      id: `${identityOf(manifest.value)}@${input.server ?? ''}`,
+      definedIn,
+      definition: this.#definition,
+      input: { ...input, policyNear },
+    };
   }
 
   omission(findings: readonly Finding[], more: Partial<AppInput> = {}): Omission {

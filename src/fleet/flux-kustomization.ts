@@ -1,4 +1,5 @@
 import { type KustomizationSpec, kustomizationSpec } from '../api/flux-kustomization.ts';
+import type { PostBuild } from '../api/render.ts';
 import { appFromKustomization, pathInSource } from '../app/flux/kustomization.ts';
 import { describeReference, type FluxReference } from '../app/flux/surroundings.ts';
 import { FLUX } from '../host/flux.ts';
@@ -21,18 +22,35 @@ export function namespaceOf({ manifest }: Definition): string {
   return manifest.value.metadata.namespace ?? USUAL_NAMESPACE;
 }
 
+/** With stand-ins for those that are encrypted or not there. */
+export function variablesInGit(
+  {
+    substitute,
+    substituteFrom,
+  }: {
+    readonly substitute: PostBuild['substitute'];
+    readonly substituteFrom: readonly { kind: string; name: string; optional?: boolean }[];
+  },
+  namespace: string,
+  definition: Definition,
+  referenced: FollowContext['referenced'],
+): Variables {
+  const holders = substituteFrom.flatMap(({ kind, name, optional }) => {
+    const found = referenced.find({ kind, name, namespace }, definition);
+    return found || !optional ? [found?.value] : [];
+  });
+  return postBuildVariablesInGit(holders, substitute);
+}
+
 function variablesOf(
   { postBuild }: KustomizationSpec,
   definition: Definition,
   context: FollowContext,
 ): Variables | undefined {
   if (!postBuild) return undefined;
-  const { substitute, substituteFrom, substituteStrategy } = postBuild;
-  const holders = substituteFrom.flatMap(({ kind, name, optional }) => {
-    const found = context.referenced.find({ kind, name, namespace: namespaceOf(definition) }, definition);
-    return found || !optional ? [found?.value] : [];
-  });
-  const own = { ...postBuildVariablesInGit(holders, substitute), byFlux: { always: substituteStrategy === 'Always' } };
+  const { substituteFrom, substituteStrategy } = postBuild;
+  const inGit = variablesInGit(postBuild, namespaceOf(definition), definition, context.referenced);
+  const own = { ...inGit, byFlux: { always: substituteStrategy === 'Always' } };
   return mergedVariables(substituteFrom.length > 0 ? context.variables : undefined, own);
 }
 

@@ -13,6 +13,7 @@ import type { Variables } from '../source/substitution/index.ts';
 import { postBuildVariables } from '../source/substitution/post-build.ts';
 import { mergedVariables } from '../source/substitution/variables.ts';
 import { DefinedApp, type Definition, type FollowContext, notFollowed } from './definition.ts';
+import { variablesInGit } from './flux-kustomization.ts';
 import { FluxSources } from './flux-source.ts';
 import type { Omission } from './member.ts';
 
@@ -24,9 +25,13 @@ interface FollowedRender extends Render {
 
 function variablesOf(
   render: FollowedRender,
-  { referenced, variables }: FollowContext,
+  { referenced, variables, scope }: FollowContext,
 ): Variables | Finding | undefined {
   const { substitute, substituteFrom } = render.spec.postBuild;
+  if (scope === 'every') {
+    const inGit = variablesInGit(render.spec.postBuild, render.namespace, render.definition, referenced);
+    return mergedVariables(substituteFrom.length > 0 ? variables : undefined, inGit);
+  }
   const holders: KubeObject[] = [];
   for (const [index, { kind, name, optional }] of substituteFrom.entries()) {
     const reference = { kind, name, namespace: render.namespace };
@@ -45,8 +50,10 @@ function variablesOf(
 
 /** A Render in Git may be a patch, or have placeholders that its own Kustomization fills. */
 function isUnfinished({ value }: Manifest): boolean {
-  const spec = objectAt(value, 'spec');
-  return !value.metadata.uid && (spec?.sourceRef === undefined || toJson(spec).includes('${'));
+  const { kustomize, ...spec } = objectAt(value, 'spec') ?? {};
+  // In its patches and images a placeholder may be for its own variables.
+  const settings = { ...spec, kustomize: spec.postBuild ? stringAt(kustomize, 'namespace') : kustomize };
+  return !value.metadata.uid && (spec.sourceRef === undefined || toJson(settings).includes('${'));
 }
 
 export async function followRender(definition: Definition, context: FollowContext): Promise<Omission[]> {
@@ -65,7 +72,9 @@ export async function followRender(definition: Definition, context: FollowContex
 
   const reference = { ...value.spec.sourceRef, namespace: value.spec.sourceRef.namespace ?? namespace };
   const source = context.referenced.find(reference, definition);
-  const tree = await new FluxSources(definition, context).repository(reference, source, relativePathOf(value.spec));
+  const [sources, path] = [new FluxSources(definition, context), relativePathOf(value.spec)];
+  const isPacked = context.scope === 'every' || reference.kind === 'ExternalArtifact';
+  const tree = await (isPacked ? sources.artifact(reference, path) : sources.repository(reference, source, path));
   if ('rule' in tree) return [app.omission([app.finding(tree, ['spec', 'sourceRef'])])];
   const variables = variablesOf({ ...value, definition, namespace, app }, context);
   if (variables && 'rule' in variables) return [app.omission([variables])];

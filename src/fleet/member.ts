@@ -1,6 +1,7 @@
 import type { AppInput } from '../app/input.ts';
 import type { Finding } from '../report/finding.ts';
 import type { FileTree } from '../source/tree.ts';
+import type { Definition } from './definition.ts';
 
 /** An app of the fleet. */
 export interface Member {
@@ -8,6 +9,7 @@ export interface Member {
   readonly id: string;
   /** The file of its definition, which tells such namesakes apart. */
   readonly definedIn?: string;
+  readonly definition?: Definition;
   readonly input: AppInput;
 }
 

@@ -12,7 +12,7 @@ import { mergedJsonnet } from '../source/jsonnet/options.ts';
 import { folderNameOf } from '../source/root.ts';
 import { mergedVariables } from '../source/substitution/variables.ts';
 import { type FileTree, folderTree } from '../source/tree.ts';
-import type { FollowContext } from './definition.ts';
+import type { Definition, FollowContext } from './definition.ts';
 import { findDefinitions } from './definitions.ts';
 import { discover } from './discover.ts';
 import { type EntryPoint, findEntryPoints } from './entry-points.ts';
@@ -108,6 +108,17 @@ async function searchAsWritten(
   );
   const complete = entries.map((entry) => ({ ...entry, input: withOptions(entry.input, typed) }));
   return sorted(context.repositories.own, findings, complete);
+}
+
+/** The apps of one definition, followed or not. `given` are the objects beside it. */
+export async function followDefinition(
+  definition: Definition,
+  given: readonly Manifest[],
+  typed: CommandLine,
+  run: BuildInput,
+): Promise<AppInput[]> {
+  const entries = await followAsWritten([definition], contextsFor('every', typed, typed.root, { run, given })());
+  return entries.filter(({ id }) => id).map(({ input }) => withOptions(input, typed));
 }
 
 /** Each file of what `--apps` gives. */

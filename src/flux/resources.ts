@@ -19,6 +19,7 @@ export const SOURCES: Readonly<Record<SourceRef['kind'], ApiResource>> = {
   GitRepository: { apiVersion: SOURCE_API, kind: 'GitRepository', plural: 'gitrepositories' },
   OCIRepository: { apiVersion: SOURCE_API, kind: 'OCIRepository', plural: 'ocirepositories' },
   Bucket: { apiVersion: SOURCE_API, kind: 'Bucket', plural: 'buckets' },
+  ExternalArtifact: ARTIFACTS,
 };
 
 /** What a HelmRelease can name besides those. */

@@ -1,11 +1,22 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { STARTER } from '../../src/cli/starter.ts';
 import { deployment } from '../support/objects.ts';
 import { runPage, withShell } from '../support/page.ts';
-import { checkApp } from '../support/repo.ts';
+import { checkApp, projectRoot } from '../support/repo.ts';
 
 test('docs/getting-started.md runs as written, and prints what it shows', () => {
   expect(runPage('docs/getting-started.md', withShell())).toBeGreaterThan(8);
+});
+
+test('docs/adoption.md runs as written, and prints what it shows', () => {
+  const scratch = withShell();
+  cpSync(join(projectRoot, 'examples/running'), scratch.root, { recursive: true });
+  scratch.shell(
+    'git init -q; git remote add origin https://git.example.com/running.git; git add .; git commit -qm base',
+  );
+  expect(runPage('docs/adoption.md', scratch)).toBeGreaterThan(10);
 });
 
 test("init's policy names every rule that it switches on, with its severity", async () => {

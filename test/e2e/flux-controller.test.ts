@@ -176,6 +176,15 @@ test.each([
   expect(notificationsOf(name).map(({ severity }) => severity)).not.toContain('error');
 });
 
+test("a Render follows another producer's ExternalArtifact", async () => {
+  const kind = 'ExternalArtifact';
+  await flux.commit('generated', settings('one'), { kind });
+  await flux.putRender('downstream', { sourceRef: { kind, name: 'generated' } });
+  await flux.settled('downstream');
+  await flux.commit('generated', settings('two'), { kind });
+  await valueBecomes('downstream', 'two');
+});
+
 test('variables: later objects win, inline ones win over all, and only optional ones may be missing', async () => {
   await flux.put('configmaps', 'first', { kind: 'ConfigMap', data: { a: 'first', b: 'first', c: 'fir\nst\n' } });
   const from = (name, optional) => ({ kind: 'ConfigMap', name, optional });

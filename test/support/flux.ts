@@ -166,6 +166,7 @@ export async function startFlux({ policyFiles, controllers = [] }) {
         GitRepository: ['gitrepositories', { url: 'https://git.example.com/shop' }],
         OCIRepository: ['ocirepositories', { url: 'oci://registry.example.com/shop' }],
         HelmChart: ['helmcharts', {}],
+        ExternalArtifact: ['externalartifacts', { interval: undefined }],
         Bucket: ['buckets', { bucketName: 'shop', endpoint: 's3.example.com' }],
       }[kind];
       await put(plural, name, { kind, spec: { interval: '1m', ...spec, ...more } });

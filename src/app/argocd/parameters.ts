@@ -31,6 +31,7 @@ export const ANNOUNCEMENTS: readonly Announcement[] = [
   { name: 'helm-values', collectionType: 'string', title: 'Helm values', tooltip: 'YAML that wins over the files' },
   { name: 'helm-parameters', collectionType: 'map', title: 'Helm parameters', tooltip: 'As with --set' },
   { name: 'helm-string-parameters', collectionType: 'map', title: 'Helm strings', tooltip: 'As with --set-string' },
+  { name: 'helm-file-parameters', collectionType: 'map', title: 'Helm files', tooltip: 'As with --set-file' },
   { name: 'helm-release-name', collectionType: 'string', title: 'Helm release', tooltip: "Default: the app's name" },
   { name: 'helm-skip', collectionType: 'array', title: 'Helm skips', tooltip: HELM_SKIPS.join(', ') },
   {

@@ -18,6 +18,7 @@ import { STDOUT, wantsColour, write } from '../terminal.ts';
 
 interface CheckOptions extends SelectionOptions {
   readonly format: ReportFormat;
+  readonly changed?: boolean;
   readonly show?: string;
 }
 
@@ -27,7 +28,9 @@ function rulePattern(text: string): string {
 }
 
 async function check(paths: string[], options: CheckOptions): Promise<ExitCode> {
-  const { report } = await withFleet(paths, options, (fleet) => judgeWithProgress(fleet, runInputFrom(options)));
+  const report = options.changed
+    ? await (await import('../changed.ts')).checkChanged(paths, options)
+    : (await withFleet(paths, options, (fleet) => judgeWithProgress(fleet, runInputFrom(options)))).report;
   const isForGithub = options.format === 'sarif' || options.format === 'github';
   const shown = isForGithub && options.root !== undefined ? withRepositoryPaths(report, options.root) : report;
   write(STDOUT, REPORT_FORMATS[options.format](shown, { colour: wantsColour(STDOUT), show: options.show }));
@@ -37,6 +40,12 @@ async function check(paths: string[], options: CheckOptions): Promise<ExitCode> 
 export function defineCheck(command: Command): void {
   command
     .argument('[path...]', 'files and folders, or - for stdin (default: .)')
+    .addOption(
+      new Option(
+        '--changed',
+        'the paths are changed files (default: the uncommitted ones); report on their apps',
+      ).conflicts('ref'),
+    )
     .addOption(new Option('--format <format>', 'of the report').choices(Object.keys(REPORT_FORMATS)).default('text'))
     .option('--show <rule>', 'fold no finding of this rule, of a glob such as quota.*, or of all', rulePattern);
   withAppOptions(withRevisionOption(withFleetOptions(command))).action(action(check));

@@ -38,7 +38,13 @@ interface Match {
   readonly after: View;
 }
 
-const KEYS: readonly Key<Unit>[] = [({ id, definedIn }) => [id, definedIn], ({ id }) => [id]];
+/** A Kustomization keeps its objects when a Render takes over its build. `migrate` may add to the Render's name. */
+function acrossMigration({ id, parts }: Unit): (string | undefined)[] {
+  const input = parts[0]?.app.input;
+  return input?.host?.name === 'flux' ? [input.server, input.project, input.name.replace(/-presync$/, '')] : [id];
+}
+
+const KEYS: readonly Key<Unit>[] = [({ id, definedIn }) => [id, definedIn], ({ id }) => [id], acrossMigration];
 
 function sideOf({ fleet, apps }: FleetEvaluation): Side {
   const units = new Map<string, Unit>();

@@ -47,6 +47,20 @@ export async function remoteUrls(folder: string): Promise<string[]> {
   }
 }
 
+/** The files under `folder`, from there, that differ from HEAD or are new. Before the first commit, all that git sees. */
+export async function uncommittedFiles(folder: string, which: 'all' | 'deleted'): Promise<string[]> {
+  const git = gitIn(folder);
+  const hasHead = await commitOf(await workTreeOf(folder), 'HEAD');
+  const filter = which === 'deleted' ? ['--diff-filter=D'] : [];
+  const lists = [
+    hasHead ? await git('diff', '--name-only', '--relative', '--no-renames', '-z', ...filter, 'HEAD', '--') : '',
+    which === 'all'
+      ? await git('ls-files', '-z', '--others', '--exclude-standard', ...(hasHead ? [] : ['--cached']))
+      : '',
+  ];
+  return lists.flatMap((list) => list.split('\0')).filter(Boolean);
+}
+
 async function workTreeOf(folder: string): Promise<string> {
   const git = gitIn(folder);
   try {

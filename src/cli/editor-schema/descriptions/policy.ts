@@ -129,7 +129,7 @@ const policyTest = manual('A test for "plugin policy test".', {
 });
 
 const render = manual('An app that the Flux controller renders, checks and publishes as an ExternalArtifact.', {
-  sourceRef: 'The GitRepository, OCIRepository or Bucket that has its files.',
+  sourceRef: 'The GitRepository, OCIRepository, Bucket or ExternalArtifact that has its files.',
   path: "The app's folder or file in the source.",
   targetNamespace: "The namespace for objects that name none. Default: the Render's own.",
   helm: [
