@@ -10,7 +10,7 @@ import { application, config, configMap, object, persona } from '../support/obje
 import { openCrd } from '../support/open-crd.ts';
 import { cli, projectRoot } from '../support/repo.ts';
 import { client } from '../support/sidecar.ts';
-import { hostProgram, startSite } from './support.ts';
+import { hostProgram, SERVICE_MONITORS, startSite } from './support.ts';
 
 const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
 const inArgo = (apiVersion, kind, name, fields) =>
@@ -27,6 +27,7 @@ let plugins;
 
 async function install() {
   for (const namespace of ['argocd', 'shop']) await cluster.createNamespace(namespace);
+  cluster.apply(SERVICE_MONITORS);
   const kinds = ['Application', 'AppProject', 'ApplicationSet'];
   cluster.apply(kinds.map((kind) => openCrd('argoproj.io', 'v1alpha1', kind, `${kind.toLowerCase()}s`)));
   cluster.kubectl(['wait', '--for=condition=Established', '--timeout=120s', 'crd', '--all']);

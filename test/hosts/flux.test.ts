@@ -11,7 +11,7 @@ import { PROJECT, parseStream, readyOf, run, startFlux, writeFiles } from '../su
 import { chart, helmRelease } from '../support/helm.ts';
 import { application, configMap, object, persona } from '../support/objects.ts';
 import { chartRoutes } from '../support/servers.ts';
-import { hostProgram, startSite } from './support.ts';
+import { hostProgram, SERVICE_MONITORS, startSite } from './support.ts';
 
 const read = (path) => readFileSync(join(PROJECT, 'flux', path), 'utf8');
 const address = async () => `127.0.0.1:${await freePort()}`;
@@ -23,6 +23,7 @@ let controller;
 beforeAll(async () => {
   const programs = ['source-controller', 'kustomize-controller'].map(hostProgram);
   [flux, site] = await Promise.all([startFlux({ policyFiles: POLICY }), startSite()]);
+  flux.cluster.apply(SERVICE_MONITORS);
   const storage = await address();
   const patches = ['feature-gate.yaml', 'short-retries.yaml'].flatMap((file) => parse(read(file)));
   const flags = [

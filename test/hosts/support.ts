@@ -5,7 +5,11 @@ import { createServer } from 'node:http';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { writeFiles } from '../support/flux.ts';
+import { openCrd } from '../support/open-crd.ts';
 import { gitRoutes } from '../support/servers.ts';
+
+/** Every Application has one. */
+export const SERVICE_MONITORS = openCrd('monitoring.coreos.com', 'v1', 'ServiceMonitor', 'servicemonitors');
 
 /** The path of one of the hosts' own programs. */
 export function hostProgram(name) {
