@@ -8,6 +8,7 @@ import {
   stringAt,
   valueAt,
 } from '../kube/json.ts';
+import { CONTAINER_RESOURCE_FORM, isContainerResource, isQualifiedName } from '../kube/names.ts';
 import { NANOS_PER_UNIT, quantityOf } from '../kube/quantity.ts';
 import { chargedKey, intendedKey, isAcceptedKey, isExtendedResource, isHugePages } from './quota-keys.ts';
 
@@ -100,9 +101,16 @@ export function resourceQuotaFlaws(spec: JsonObject | undefined): Flaw[] {
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'];
 const LIMIT_TYPES = ['Container', 'Pod', 'PersistentVolumeClaim'];
 
+function nameRequirement(type: string | undefined, resource: string): string | undefined {
+  if (type === 'Container' || type === 'Pod')
+    return isContainerResource(resource) ? undefined : `must be under ${CONTAINER_RESOURCE_FORM}`;
+  return resource === 'storage' || isAcceptedKey(resource) ? undefined : 'must be under a resource such as storage';
+}
+
 function* resourceFlaws(item: Json, resource: string): Generator<Flaw> {
   const amount = (field: string): bigint | undefined => quantityOf(valueAt(item, field, resource))?.nanos;
   const given = ASCENDING.filter((field) => amount(field) !== undefined);
+  yield* flawAt([given[0] ?? 'maxLimitRequestRatio', resource], nameRequirement(stringAt(item, 'type'), resource));
   for (const [index, field] of given.entries()) {
     const next = given[index + 1];
     if (next && (amount(field) ?? 0n) > (amount(next) ?? 0n)) {
@@ -126,10 +134,11 @@ function ratioRequirement(amount: (field: string) => bigint | undefined): string
 function typeRequirement(item: Json, isRepeat: boolean): string | undefined {
   const type = stringAt(item, 'type') ?? '';
   const has = (field: string): boolean => Object.keys(objectAt(item, field) ?? {}).length > 0;
-  if (!LIMIT_TYPES.includes(type) && !type.includes('/')) return `must be one of ${LIMIT_TYPES.join(', ')}`;
+  if (!LIMIT_TYPES.includes(type) && !(type.includes('/') && isQualifiedName(type)))
+    return `must be one of ${LIMIT_TYPES.join(', ')}`;
   if (isRepeat) return 'must appear only once in a LimitRange';
   if (type === 'Pod' && (has('default') || has('defaultRequest'))) return 'must be Container to have defaults';
-  const isBounded = (valueAt(item, 'min', 'storage') ?? valueAt(item, 'max', 'storage')) !== undefined;
+  const isBounded = ['min', 'max'].some((field) => valueAt(item, field, 'storage') !== undefined);
   return type === 'PersistentVolumeClaim' && !isBounded ? 'must come with min.storage or max.storage' : undefined;
 }
 

@@ -1,12 +1,12 @@
 import { pluralOf } from '../kube/kinds.ts';
-import { isQualifiedName } from '../kube/names.ts';
+import { CONTAINER_RESOURCE_FORM, isQualifiedName } from '../kube/names.ts';
 import type { GroupKind } from '../kube/object.ts';
 
 export const COMPUTE: readonly string[] = ['cpu', 'memory', 'ephemeral-storage'];
 /** What a container can ask for. It is a pattern so that the JSON Schemas for editors carry it too. */
 export const CONTAINER_RESOURCE = {
   pattern: /^(?:cpu|memory|ephemeral-storage|hugepages-[\w.]+|[a-z0-9.-]+\/[\w.-]+)$/,
-  inWords: 'cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu',
+  inWords: CONTAINER_RESOURCE_FORM,
 };
 const COUNTED = [
   'configmaps',

@@ -83,5 +83,6 @@ export const ARGO_CD: Host = {
   replaces,
   replaceAnnotation: `${SYNC_OPTIONS}: Force=true,Replace=true`,
   appliesClientSide: (object, options) => methodOf(object, options) === 'client-side',
+  appliesServerSide: (object, options) => methodOf(object, options) === 'server-side',
   takesPartial: (object, options) => methodOf(object, options) === 'server-side',
 };

@@ -33,5 +33,6 @@ export const FLUX: Host = {
   replaces: (object, { force = false }) => force || isSwitched(object, 'force', 'enabled'),
   replaceAnnotation: 'kustomize.toolkit.fluxcd.io/force: enabled',
   appliesClientSide: () => false,
+  appliesServerSide: () => true,
   takesPartial: (object) => isSwitched(object, 'ssa', 'merge'),
 };

@@ -36,6 +36,8 @@ export interface Host {
   readonly replaceAnnotation: string;
   /** A copy of it is kept in an annotation, as by `kubectl apply`. */
   appliesClientSide(object: KubeObject, options: SyncOptions): boolean;
+  /** The server merges it with what exists, and is stricter about lists. */
+  appliesServerSide(object: KubeObject, options: SyncOptions): boolean;
   /** It may hold only some fields of an object that another manager owns. */
   takesPartial(object: KubeObject, options: SyncOptions): boolean;
 }

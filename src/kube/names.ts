@@ -27,6 +27,13 @@ export function isLabelValue(value: string): boolean {
   return value === '' || QUALIFIED_PART.test(value);
 }
 
+export const CONTAINER_RESOURCE_FORM =
+  'cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain such as nvidia.com/gpu';
+
+export function isContainerResource(name: string): boolean {
+  return isQualifiedName(name) && /^(?:cpu$|memory$|ephemeral-storage$|hugepages-|(?!requests\.).*\/)/.test(name);
+}
+
 export function isApiVersion(text: string): boolean {
   return /^(?:[A-Za-z0-9][-A-Za-z0-9.]*\/)?[A-Za-z0-9][-A-Za-z0-9.]*$/.test(text);
 }

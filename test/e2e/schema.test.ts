@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { formatPath, valueAt, withValueAt } from '../../src/kube/json.ts';
+import { formatPath } from '../../src/kube/json.ts';
 import { checkObject } from '../../src/kube/schema/check.ts';
 import { checkCustomResource } from '../../src/kube/schema/crd.ts';
 import { decodeBuiltIn } from '../../src/kube/schema/decoded.ts';
@@ -10,12 +12,15 @@ import { describeProblem } from '../../src/kube/schema/problem.ts';
 import { checksFor } from '../../src/kube/validation/index.ts';
 import { eventually, startCluster } from '../support/cluster.ts';
 import { crdWith, map, SCHEMA_CASES, widget } from '../support/crd.ts';
+import { mutantsOf } from '../support/mutants.ts';
 import { deployment, object, podTemplate } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
 
 let cluster: Awaited<ReturnType<typeof startCluster>>;
 /** Every kind that the server can create, with its collection's URL. */
 let served = [];
+const MUTANTS = Number(process.env.MUTANTS ?? 4000);
+const SEED = Number(process.env.FUZZ_SEED ?? 1);
 let checks;
 
 const documentsOf = (text) => parseAllDocuments(text).map((document) => document.toJS());
@@ -44,30 +49,6 @@ async function discover() {
     }
   }
   return found;
-}
-
-function* pathsIn(value, path = []) {
-  if (path.length > 0) yield path;
-  if (typeof value !== 'object' || value === null) return;
-  for (const [key, member] of Object.entries(value))
-    yield* pathsIn(member, [...path, Array.isArray(value) ? Number(key) : key]);
-}
-
-const REPLACEMENTS = [undefined, null, '', 'Not valid!', '7', 7, 1.5, 2 ** 31, true, ['x'], {}];
-
-function* mutationsOf(object) {
-  for (const path of pathsIn(object)) {
-    // Loading refuses an object without these, before any rule sees it.
-    if (/^(apiVersion|kind|metadata|metadata\.(name|generateName))$/.test(formatPath(path))) continue;
-    const value = valueAt(object, ...path);
-    const changes = REPLACEMENTS.map((replacement) => [path, replacement]);
-    if (typeof value === 'object' && !Array.isArray(value))
-      changes.push([[...path, 'bogus'], 'x'], [[...path, 'not a key'], null]);
-    for (const [at, replacement] of changes) {
-      const mutant = JSON.parse(JSON.stringify(withValueAt(object, at, replacement)));
-      yield { label: `${object.kind} ${formatPath(at)} = ${JSON.stringify(replacement)}`, mutant };
-    }
-  }
 }
 
 const mapValues = (object, change) =>
@@ -100,6 +81,22 @@ async function compare(label, object, { url, crd } = {}) {
   const { accepted, status, body } = await dryRun(object, url);
   const [ours] = problemsOf(object, crd).map(describeProblem);
   return { label, accepted, status, theirs: body.message, ours, stored: body };
+}
+
+/** Each as an app of a cluster of its own, so that no quota or LimitRange binds the others. */
+async function verdictsOn(mutants) {
+  const files = Object.fromEntries(mutants.map(({ make }, index) => [`${index}/a.json`, JSON.stringify(make())]));
+  const apps = mutants.map((_, index) => ({ paths: [`${index}`], cluster: `c${index}` }));
+  const report = await repo(files).check({ apps });
+  const ask = async ({ label, make }, index) => {
+    // The server does not look up what a pod refers to.
+    const findings = report.apps[index].findings.filter(({ rule }) => /^(?:input|output)\./.test(rule));
+    const ours = findings.find(({ severity }) => severity === 'error')?.message;
+    const { accepted, body } = await dryRun(ours ? make() : report.apps[index].objects[0]);
+    return { label, ours, warns: findings.length > 0, theirs: accepted ? undefined : body.message };
+  };
+  const limit = pLimit(4);
+  return Promise.all(mutants.map((mutant, index) => limit(ask, mutant, index)));
 }
 
 async function disagreesOnName({ apiVersion, kind, url }, name) {
@@ -140,26 +137,33 @@ describe('built-in kinds', () => {
     }
   });
 
-  it('are never refused when the server accepts them, and always when it cannot decode them', async () => {
-    for (const object of validObjects) expect((await dryRun(object)).body.message, object.kind).toBeUndefined();
+  it('get the verdict of the server, however one value is changed', async () => {
+    const objects = [
+      ...validObjects,
+      ...documentsOf(readFileSync(new URL('fixtures/rich-objects.yaml', import.meta.url), 'utf8')),
+    ];
+    const every = mutantsOf(objects);
+    const sample = fc.sample(
+      fc.shuffledSubarray(every, {
+        minLength: Math.min(MUTANTS, every.length),
+        maxLength: Math.min(MUTANTS, every.length),
+      }),
+      { seed: SEED, numRuns: 1 },
+    )[0];
     const verdicts = [];
-    for (const { label, mutant } of validObjects.flatMap((object) => [...mutationsOf(object)])) {
-      verdicts.push(await compare(label, mutant));
-    }
-    const accepted = verdicts.filter((verdict) => verdict.accepted);
-    const undecodable = verdicts.filter(({ status }) => status === 400);
-    const refusedByUs = verdicts.filter(({ ours }) => ours);
-    console.info({
-      objects: verdicts.length,
-      accepted: accepted.length,
-      undecodable: undecodable.length,
-      refusedByUs: refusedByUs.length,
-    });
-    expect(accepted.filter(({ ours }) => ours)).toEqual([]);
-    expect(undecodable.filter(({ ours }) => !ours)).toEqual([]);
-    expect(accepted.length).toBeGreaterThan(400);
-    expect(undecodable.length).toBeGreaterThan(1500);
-  });
+    for (const object of objects) expect((await dryRun(object)).body.message, object.metadata.name).toBeUndefined();
+    for (let start = 0; start < sample.length; start += 500)
+      verdicts.push(...(await verdictsOn(sample.slice(start, start + 500))));
+
+    const refused = verdicts.filter(({ theirs }) => theirs);
+    const missed = refused.filter(({ ours }) => !ours);
+    const warned = missed.filter(({ warns }) => warns).length;
+    console.info({ of: every.length, tried: verdicts.length, refused: refused.length, missed: missed.length, warned });
+    expect(verdicts.filter(({ ours, theirs }) => ours && !theirs)).toEqual([]);
+    expect(missed.length, JSON.stringify(missed.slice(0, 50), null, 1)).toBeLessThan(refused.length / 100);
+    expect(refused.length).toBeGreaterThan(verdicts.length / 3);
+    expect(refused.length).toBeLessThan(verdicts.length * 0.9);
+  }, 3_000_000);
 
   it('get the defaults that the server gives them before admission', async () => {
     for (const object of validObjects) {

@@ -110,6 +110,15 @@ test('no message holds the value of a variable, an argument or a Secret', async 
   expect(findings.map(({ message }) => message).join()).not.toMatch(/hunter|aHVudGVy/);
 });
 
+test('an encrypted value is not compared, and hides no other change', async () => {
+  const frozen = (iv) => {
+    const ciphertext = `ENC[AES256_GCM,data:AA==,iv:${iv},tag:AA==,type:str]`;
+    return object('v1', 'Secret', 'a', { immutable: true, stringData: { a: ciphertext }, sops: { mac: ciphertext } });
+  };
+  const { findings, isChecked } = await update([frozen('AA=='), job()], [frozen('AQ=='), newImage]);
+  expect([findings.map(({ field }) => field), isChecked]).toEqual([['spec.template'], false]);
+});
+
 test('it is not checked without state, and checked where the object is known to be new', async () => {
   expect((await checkApp(job())).notChecked).toContainEqual(expect.objectContaining({ rule: RULE }));
   expect(await update(deployment('other'), job())).toMatchObject({ findings: [], isChecked: true });

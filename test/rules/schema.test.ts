@@ -121,6 +121,12 @@ describe('output.schema', () => {
 });
 
 describe('output.size', () => {
+  it('is an error for an object that no request can hold', async () => {
+    expect((await checkApp(widget({ a: 'x'.repeat(3_200_000) }), undefined, { host: FLUX })).errors).toEqual([
+      'output.size',
+    ]);
+  });
+
   const sized = (text, metadata) => object('v1', 'ConfigMap', 'a', { metadata, data: { a: text } });
   const large = 'x'.repeat(263_000);
   const serverSide = { annotations: { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' } };

@@ -16,6 +16,10 @@ export interface SchemaProblem {
   readonly remedy?: string;
   /** What would make it legal on a cluster that is not set up by default: `the feature gate X`. */
   readonly allowedBy?: string;
+  /** The server takes the object, and drops the field. */
+  readonly isDropped?: true;
+  /** Only server-side apply refuses it. */
+  readonly onlyServerSide?: true;
   /** An object that exists may be updated in spite of it. */
   readonly onlyIfNew?: true;
   /** It lies in a part of a custom resource that the update leaves as it was, so the server lets it pass. */

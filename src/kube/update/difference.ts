@@ -1,6 +1,5 @@
 import { isList, isObject, type Json, type Path, stringAt, valueAt } from '../json.ts';
 import { quantityOf, roundUpToMilli } from '../quantity.ts';
-import { isCiphertext } from '../unknown.ts';
 
 /** A place where two decoded objects differ. */
 export interface Difference {
@@ -14,11 +13,10 @@ export interface Difference {
 const QUANTITY_MAPS = ['requests', 'limits', 'overhead'];
 const QUANTITY_FIELDS = ['sizeLimit', 'divisor'];
 /** What tells apart the items of the lists that admission adds to, in order of preference. */
-const ITEM_KEYS = ['mountPath', 'name', 'key'];
+export const ITEM_KEYS: readonly string[] = ['mountPath', 'name', 'key'];
 
 function isSameScalar({ path, was, is }: Difference): boolean {
-  // SOPS encrypts the same value differently each time.
-  if (was === is || (was !== undefined && is !== undefined && (isCiphertext(was) || isCiphertext(is)))) return true;
+  if (was === is) return true;
   if (!QUANTITY_MAPS.includes(String(path.at(-2))) && !QUANTITY_FIELDS.includes(String(path.at(-1)))) return false;
   const [old, current] = [was, is].map(quantityOf);
   return old !== undefined && current !== undefined && roundUpToMilli(old).nanos === roundUpToMilli(current).nanos;

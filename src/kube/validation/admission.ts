@@ -1,4 +1,5 @@
-import { isDnsSubdomain } from '../names.ts';
+import { isDnsSubdomain, isServiceName } from '../names.ts';
+import { groupOf, versionOf } from '../object.ts';
 import {
   all,
   atLeastOne,
@@ -19,7 +20,7 @@ import {
   text,
 } from './checks.ts';
 import { LABEL_SELECTOR } from './labels.ts';
-import { PATH_SEGMENT, QUALIFIED_NAME, SUBDOMAIN } from './values.ts';
+import { KIND_NAME, LABEL_VALUE, PATH_SEGMENT, QUALIFIED_NAME, SUBDOMAIN } from './values.ts';
 import { CLIENT_CONFIG, REVIEW_VERSIONS } from './webhook-client.ts';
 
 const FAILURE_POLICY = filled(oneOf('Fail Ignore'));
@@ -88,6 +89,11 @@ const WEBHOOKS = struct({
   ),
 });
 
+const API_VERSION = text(
+  (it) => isServiceName(versionOf(it)) && (groupOf(it) === '' || isDnsSubdomain(groupOf(it))),
+  'be a version such as example.com/v1',
+);
+
 const VALIDATION = struct({
   expression: EXPRESSION,
   message: text((it) => it.trim() !== '' && !it.trim().includes('\n'), 'be one line of text'),
@@ -97,7 +103,7 @@ const VALIDATION = struct({
 const POLICY = struct(
   {
     failurePolicy: FAILURE_POLICY,
-    paramKind: struct({ apiVersion: REQUIRED, kind: REQUIRED }),
+    paramKind: struct({ apiVersion: required(API_VERSION), kind: required(KIND_NAME) }),
     matchConstraints: required(all(MATCH_RESOURCES, struct({ resourceRules: REQUIRED }))),
     matchConditions: CONDITIONS,
     variables: each(
@@ -108,7 +114,7 @@ const POLICY = struct(
     ),
     validations: each(VALIDATION),
     auditAnnotations: each(
-      struct({ key: required(QUALIFIED_NAME), valueExpression: EXPRESSION }),
+      struct({ key: required(LABEL_VALUE), valueExpression: EXPRESSION }),
       atMostItems(20),
       distinctBy('key'),
     ),

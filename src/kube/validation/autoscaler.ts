@@ -1,3 +1,4 @@
+import { CONTAINER_RESOURCE_FORM, isContainerResource } from '../names.ts';
 import {
   atLeast,
   atLeastOne,
@@ -40,10 +41,7 @@ function target(...relations: Check[]): Check {
   return required(struct(members, ...relations));
 }
 
-const CONTAINER_RESOURCE = text(
-  (name) => /^(?:cpu|memory|ephemeral-storage|hugepages-.+|.+\/.+)$/.test(name),
-  'be a resource of a container, such as cpu or memory',
-);
+const CONTAINER_RESOURCE = text(isContainerResource, `be ${CONTAINER_RESOURCE_FORM}`);
 const METRIC = required(struct({ name: required(PATH_SEGMENT) }));
 const RESOURCE = { name: required(), target: target(exactlyOne('averageUtilization averageValue')) };
 
@@ -72,12 +70,14 @@ const METRIC_SPEC = struct(
 const RULES = struct({
   stabilizationWindowSeconds: between(0, 3600),
   selectPolicy: filled(oneOf('Max Min Disabled')),
-  policies: each(
-    struct({
-      type: required(oneOf('Pods Percent')),
-      value: required(atLeast(1)),
-      periodSeconds: required(between(1, 1800)),
-    }),
+  policies: filled(
+    each(
+      struct({
+        type: required(oneOf('Pods Percent')),
+        value: required(atLeast(1)),
+        periodSeconds: required(between(1, 1800)),
+      }),
+    ),
   ),
 });
 

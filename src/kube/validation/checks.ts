@@ -1,4 +1,4 @@
-import { valueAt } from '../json.ts';
+import { isList, valueAt } from '../json.ts';
 import { notInEnum, showValueAt } from '../schema/problem.ts';
 import type { Field } from './field.ts';
 
@@ -138,13 +138,23 @@ export function distinctBy(key: string): Check {
   return (list) => findRepeats(list.items.map((item) => item.at(key)));
 }
 
+/** Server-side apply merges a list by these keys, and refuses two items with the same. A create lets the last win. */
+export function mergedBy(identityOf: (item: Field) => string): Check {
+  return (list) => {
+    if (isList(list.value) && list.value.length > 1)
+      findRepeats(list.noting({ onlyServerSide: true }).items, identityOf);
+  };
+}
+
+export const MERGED_BY_NAME: Check = mergedBy((item) => item.at('name').text && `the name ${item.at('name').text}`);
+
 export function atMostOne(keys: string): Check {
   const alternatives = keys.split(' ');
   return (field) => {
     const [first, ...others] = alternatives.filter(
       (key) => valueAt(field.value, key) != null && field.at(key).isFilled,
     );
-    for (const other of others) field.at(other).forbid(`beside ${first}`, 'Keep only one of the two.');
+    for (const other of others) field.at(other).exclude(first);
   };
 }
 

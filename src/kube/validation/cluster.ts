@@ -19,7 +19,7 @@ import type { Field } from './field.ts';
 import { LABELS } from './labels.ts';
 import { OWNED_FINALIZER } from './metadata.ts';
 import { TOLERATIONS } from './pod/scheduling.ts';
-import { DNS_LABEL, NON_NEGATIVE_QUANTITY, PORT_NUMBER, QUALIFIED_NAME, RFC_1035_LABEL, SUBDOMAIN } from './values.ts';
+import { DNS_LABEL, OVERHEAD, PORT_NUMBER, QUALIFIED_NAME, RFC_1035_LABEL, SUBDOMAIN } from './values.ts';
 
 const POD_SECURITY_LEVEL = filled(oneOf('privileged baseline restricted'));
 const POD_SECURITY_VERSION = filled(
@@ -67,7 +67,7 @@ export const KINDS: KindChecks = {
   PriorityClass: struct({ preemptionPolicy: filled(oneOf('PreemptLowerPriority Never')) }, checkPriority),
   RuntimeClass: struct({
     handler: required(DNS_LABEL),
-    overhead: struct({ podFixed: ({ members }) => members.forEach(NON_NEGATIVE_QUANTITY) }),
+    overhead: struct({ podFixed: OVERHEAD }),
     scheduling: struct({
       nodeSelector: LABELS,
       tolerations: all(TOLERATIONS, ({ items }) =>

@@ -114,20 +114,23 @@ function junctorsOf(schema: Field): Field[] {
   return schema.at('not').isSet ? [...forms, schema.at('not')] : forms;
 }
 
-function isIntOrString({ parent }: Field): boolean {
-  return parent.key === 'anyOf' && jsonEquals(parent.value, [{ type: 'integer' }, { type: 'string' }]);
+/** The one place where a form may give a type: in a level's own `anyOf`, or in that of its first `allOf`. */
+function isIntOrString({ parent }: Field, depth: number): boolean {
+  const isInFirst = parent.parent.key === 0 && parent.parent.parent.key === 'allOf';
+  const types = parent.items.map((form) => form.at('type').text).join();
+  return parent.key === 'anyOf' && types === 'integer,string' && (depth === 0 || (depth === 1 && isInFirst));
 }
 
 /** A form inside `allOf`, `anyOf`, `oneOf` or `not` may only restrict values. */
-function checkForm(form: Field): void {
-  if (isIntOrString(form)) return;
+function checkForm(form: Field, depth = 0): void {
   checkKeywords(form);
   for (const key of ONLY_OUTSIDE_JUNCTORS) {
+    if (key === 'type' && isIntOrString(form, depth)) continue;
     if (form.at(key).value !== false)
       form.at(key).forbid('inside allOf, anyOf, oneOf or not', 'Move it outside of them.');
   }
   const below = [...form.at('properties').members, form.at('items')].filter(({ value }) => isObject(value));
-  for (const inner of [...below, ...junctorsOf(form)]) checkForm(inner);
+  for (const inner of [...below, ...junctorsOf(form)]) checkForm(inner, depth + 1);
 }
 
 /** What the root's forms restrict must be declared outside of them too. */
@@ -189,7 +192,8 @@ function checkType(schema: Field): void {
 function checkLevel(schema: Field): void {
   checkKeywords(schema);
   checkType(schema);
-  if (schema.at('default').isSet) checkDefault(schema.at('default'));
+  const hasTwoTypes = schema.at('type').isSet && schema.at(INT_OR_STRING).value === true;
+  if (schema.at('default').isSet && !hasTwoTypes) checkDefault(schema.at('default'));
   for (const form of junctorsOf(schema)) checkForm(form);
   for (const member of schema.at('properties').members) checkLevel(member);
   for (const key of ['items', 'additionalProperties']) if (isObject(schema.at(key).value)) checkLevel(schema.at(key));
@@ -202,7 +206,8 @@ function checkRootMetadata(metadata: Field): void {
     else member.at('default').forbid('in metadata');
   }
   for (const keyword of metadata.members) {
-    if (keyword.key !== 'type' && keyword.key !== 'properties' && keyword.value !== false) keyword.forbid(reason);
+    if (!['type', 'properties', 'externalDocs', 'example'].includes(String(keyword.key)) && keyword.value !== false)
+      keyword.forbid(reason);
   }
 }
 

@@ -1,4 +1,5 @@
-import { isDnsSubdomain, isServiceName } from '../names.ts';
+import { isObject } from '../json.ts';
+import { isDnsSubdomain } from '../names.ts';
 import {
   all,
   atMostBytes,
@@ -17,20 +18,15 @@ import {
 } from './checks.ts';
 import { checkRootSchema } from './crd-schema.ts';
 import type { Field } from './field.ts';
-import { RFC_1035_LABEL } from './values.ts';
+import { KIND_NAME, RFC_1035_LABEL } from './values.ts';
 import { CLIENT_CONFIG, REVIEW_VERSIONS } from './webhook-client.ts';
-
-const KIND = text(
-  (kind) => isServiceName(kind.toLowerCase()),
-  'be at most 63 letters, digits or "-", starting with a letter',
-);
 
 const NAMES = struct(
   {
     plural: required(RFC_1035_LABEL),
     singular: RFC_1035_LABEL,
-    kind: required(KIND),
-    listKind: KIND,
+    kind: required(KIND_NAME),
+    listKind: KIND_NAME,
     shortNames: each(filled(RFC_1035_LABEL)),
     categories: each(filled(RFC_1035_LABEL)),
   },
@@ -69,7 +65,7 @@ const VERSION = struct(
   {
     name: required(RFC_1035_LABEL),
     schema: required(struct({ openAPIV3Schema: required(checkRootSchema) })),
-    subresources: struct({ scale: SCALE }),
+    subresources: struct({ scale: SCALE, status: (it) => (isObject(it.value) ? undefined : it.must('be {}')) }),
     additionalPrinterColumns: each(COLUMN),
     selectableFields: each(struct({ jsonPath: required(checkSelectable) }), atMostItems(8), distinctBy('jsonPath')),
     deprecationWarning: filled(

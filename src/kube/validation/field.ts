@@ -86,6 +86,11 @@ export class Field {
     this.report({ type: 'missing-field', message, remedy });
   }
 
+  /** It is an alternative to a field that is set. */
+  exclude(other: string | number | undefined): void {
+    if (this.isFilled) this.conflict(`must not be set beside ${other}`, 'Keep only one of the two.');
+  }
+
   /** `condition` continues "must not be set". */
   forbid(condition: string, remedy = 'Remove it.'): void {
     if (this.isFilled)

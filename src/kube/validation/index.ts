@@ -24,6 +24,7 @@ const FILES: readonly (readonly [string, () => Promise<{ readonly KINDS: KindChe
     'ValidatingWebhookConfiguration MutatingWebhookConfiguration ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding',
     () => import('./admission.ts'),
   ],
+  ['DeviceClass ResourceClaim ResourceClaimTemplate', () => import('./devices.ts')],
   ['FlowSchema PriorityLevelConfiguration', () => import('./flow-control.ts')],
   ['CustomResourceDefinition', () => import('./crd.ts')],
 ];

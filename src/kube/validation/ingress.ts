@@ -34,7 +34,7 @@ const HOST = text(
 const REFERENCE = { apiGroup: filled(SUBDOMAIN), kind: required(PATH_SEGMENT), name: required(PATH_SEGMENT) };
 
 const SERVICE_PORT = struct({ name: PORT_NAME, number: unlessZero(PORT_NUMBER) }, (port) => {
-  if (port.at('number').number) port.at('name').forbid('beside number', 'Keep only one of the two.');
+  if (port.at('number').number) port.at('name').exclude('number');
   else port.at('name').require('unless number is set', 'Set either number or name.');
 });
 

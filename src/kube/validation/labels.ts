@@ -1,6 +1,6 @@
 import { type Json, objectAt, stringAt, valueAt } from '../json.ts';
 import { matchesSelector } from '../selector.ts';
-import { type Check, each, oneOf, required, shown, struct } from './checks.ts';
+import { all, type Check, each, oneOf, required, shown, struct } from './checks.ts';
 import type { Field } from './field.ts';
 import { invalidKey, isQualified, LABEL_VALUE, QUALIFIED_FORM, QUALIFIED_NAME } from './values.ts';
 
@@ -30,6 +30,14 @@ export const ANNOTATIONS: Check = (annotations) => {
 
 /** Of a template, whose other metadata the server ignores. */
 export const TEMPLATE_METADATA: Check = struct({ labels: LABELS, annotations: ANNOTATIONS });
+
+/** Of a claim's template, whose other metadata the server refuses. */
+export const CLAIM_METADATA: Check = all(TEMPLATE_METADATA, (metadata) => {
+  for (const member of metadata.members) {
+    if (member.key !== 'labels' && member.key !== 'annotations' && (member.value !== 0 || member.key !== 'generation'))
+      member.forbid("in a claim's template");
+  }
+});
 
 export const VALUES_FIT_OPERATOR: Check = (requirement) => {
   const [operator, values] = [requirement.at('operator').text, requirement.at('values')];

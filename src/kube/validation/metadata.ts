@@ -54,7 +54,9 @@ const OWNERS: Check = each(
     uid: REQUIRED,
   }),
   (owners) => {
-    const [, ...others] = owners.items.map((it) => it.at('controller')).filter(({ value }) => value === true);
+    // The server removes an exact repeat.
+    const distinct = new Map(owners.items.map((it) => [it.at('uid').text, it.at('controller')]));
+    const [, ...others] = [...distinct.values()].filter(({ value }) => value === true);
     for (const other of others) other.must('be true for one owner only');
   },
 );

@@ -67,7 +67,7 @@ const SHORT_ZONES = 'CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.split(
 /** Node ignores the case of letters, and the server does not. */
 function isTimeZone(name: string): boolean {
   if (/^[A-Z]{3}$/.test(name)) return SHORT_ZONES.includes(name);
-  if (!name.split('/').every((part) => /^[A-Z]/.test(part))) return false;
+  if (!name.split('/').every((part) => /^[A-Z]/.test(part)) || /^[A-Z]{3,}\//.test(name)) return false;
   try {
     const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions();
     return timeZone === name || timeZone.toLowerCase() !== name.toLowerCase();

@@ -27,10 +27,10 @@ const USUAL_NODE_PORT = between(30_000, 32_767);
 const TRAFFIC_POLICY = oneOf('Cluster Local');
 const RANGE_DEMAND = 'be a network such as 10.0.0.0/8 or 192.0.2.7/32';
 
-const NODE_PORT: Check = unlessZero((port) => {
-  const isPort = (port.number ?? 0) > 0 && (port.number ?? 0) < 65_536;
-  USUAL_NODE_PORT(isPort ? port.noting({ allowedBy: 'another --service-node-port-range', onlyIfNew: true }) : port);
-});
+/** A dry run lets any number through, so no more is certain than that the usual range does not. */
+const NODE_PORT: Check = unlessZero((port) =>
+  USUAL_NODE_PORT(port.noting({ allowedBy: 'another --service-node-port-range' })),
+);
 
 const PORTS = each(
   struct({

@@ -1,6 +1,5 @@
 import {
   all,
-  atLeast,
   between,
   type Check,
   DISTINCT,
@@ -114,7 +113,6 @@ export const KINDS: KindChecks = {
     spec: struct({
       fsGroupPolicy: filled(oneOf('ReadWriteOnceWithFSType File None')),
       volumeLifecycleModes: each(filled(oneOf('Persistent Ephemeral'))),
-      nodeAllocatableUpdatePeriodSeconds: atLeast(10),
       tokenRequests: each(struct({ expirationSeconds: between(600, 2 ** 32) }), ({ items }) =>
         findRepeats(items, (request) => `the audience "${request.at('audience').text}"`),
       ),

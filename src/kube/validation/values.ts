@@ -1,4 +1,12 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName, isServiceName } from '../names.ts';
+import {
+  CONTAINER_RESOURCE_FORM,
+  isContainerResource,
+  isDnsLabel,
+  isDnsSubdomain,
+  isLabelValue,
+  isQualifiedName,
+  isServiceName,
+} from '../names.ts';
 import { quantityOf } from '../quantity.ts';
 import { remembering } from '../remembering.ts';
 import { between, type Check, oneOf, text, unlessGate } from './checks.ts';
@@ -28,6 +36,10 @@ export function hasBackstep(path: string): boolean {
 
 export const DNS_LABEL: Check = text(isDnsLabel, LABEL_DEMAND);
 export const RFC_1035_LABEL: Check = text(isServiceName, `${LABEL_DEMAND}, and start with a letter`);
+export const KIND_NAME: Check = text(
+  (kind) => isServiceName(kind.toLowerCase()),
+  'be at most 63 letters, digits or "-", starting with a letter',
+);
 export const SUBDOMAIN: Check = subdomain(253);
 export const QUALIFIED_NAME: Check = text(isQualified, `be ${QUALIFIED_FORM}`);
 export const LABEL_VALUE: Check = text(isLabelValue, `be ${WORD}`);
@@ -69,6 +81,13 @@ export const POSITIVE_QUANTITY: Check = (field) => {
 
 export const NON_NEGATIVE_QUANTITY: Check = (field) => {
   if ((quantityOf(field.value)?.nanos ?? 0n) < 0n) field.must('not be negative');
+};
+
+export const OVERHEAD: Check = ({ members }) => {
+  for (const amount of members) {
+    if (isContainerResource(String(amount.key))) NON_NEGATIVE_QUANTITY(amount);
+    else invalidKey(amount, CONTAINER_RESOURCE_FORM);
+  }
 };
 
 /** The number in a count or a percentage. */

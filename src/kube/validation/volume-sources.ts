@@ -1,6 +1,7 @@
 import { isDnsSubdomain } from '../names.ts';
 import {
   all,
+  atMostBytes,
   between,
   type Check,
   exactlyOne,
@@ -70,6 +71,9 @@ export const VOLUME_SOURCES: Readonly<Record<string, Check>> = {
     { targetPortal: REQUIRED, iqn: required(ISCSI_NAME), lun: BYTE, initiatorName: filled(ISCSI_NAME) },
     (iscsi) => {
       const usesChap = iscsi.at('chapAuthDiscovery').value === true || iscsi.at('chapAuthSession').value === true;
+      const label = `${iscsi.parent.at('name').text}:${iscsi.at('targetPortal').text}`;
+      if (iscsi.at('initiatorName').isSet && label.length > 64)
+        iscsi.at('targetPortal').conflict("must be at most 63 characters with the volume's name");
       if (usesChap) iscsi.at('secretRef').require('for CHAP');
     },
   ),
@@ -78,7 +82,10 @@ export const VOLUME_SOURCES: Readonly<Record<string, Check>> = {
   portworxVolume: having('volumeID'),
   quobyte: all(
     having('registry volume'),
-    struct({ registry: text((it) => it.split(',').every((host) => host.includes(':')), 'list host:port pairs') }),
+    struct({
+      tenant: atMostBytes(64),
+      registry: text((it) => it.split(',').every((host) => host.includes(':')), 'list host:port pairs'),
+    }),
   ),
   rbd: having('monitors image'),
   scaleIO: having('gateway system volumeName'),

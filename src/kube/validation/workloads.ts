@@ -118,7 +118,9 @@ export const KINDS: KindChecks = {
       updateStrategy: strategy('RollingUpdate OnDelete', struct({ partition: NOT_NEGATIVE })),
       persistentVolumeClaimRetentionPolicy: struct({ whenDeleted: RETENTION, whenScaled: RETENTION }),
       ordinals: struct({ start: NOT_NEGATIVE }),
-      volumeClaimTemplates: each(struct({ spec: ofNew(required(CLAIM_SPEC)) })),
+      volumeClaimTemplates: each(
+        struct({ spec: ofNew(required(CLAIM_SPEC)) }, (claim) => required(DNS_LABEL)(claim.at('metadata', 'name'))),
+      ),
     }),
   ),
 };

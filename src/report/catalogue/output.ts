@@ -24,6 +24,7 @@ export const OUTPUT_RULES = [
       'cluster-setting': 'warning',
       'already-deployed': 'warning',
       'partial-object': 'warning',
+      dropped: 'warning',
       'hidden-options': 'warning',
     },
     reason:
@@ -42,7 +43,9 @@ export const OUTPUT_RULES = [
   {
     id: 'output.size',
     severity: 'warning',
-    reason: 'Client-side apply keeps a copy of the object in an annotation, and the annotations may hold 256 KiB.',
+    circumstances: { 'any-request': 'error' },
+    reason:
+      'Client-side apply keeps a copy of the object in an annotation, and the annotations may hold 256 KiB. An object over 3 MiB is an error however it is applied.',
     remedy: 'Use server-side apply for it, or make it smaller.',
   },
   {

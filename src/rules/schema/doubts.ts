@@ -5,12 +5,19 @@ import { groupKindOf, type KubeObject } from '../../kube/object.ts';
 import type { CheckedObject } from '../../kube/schema/check.ts';
 import { preparedIndex } from '../../kube/schema/prepared.ts';
 import type { SchemaProblem } from '../../kube/schema/problem.ts';
+import type { Resource } from '../../source/resource.ts';
 import type { Lookup, State } from '../../state/world.ts';
 import type { App } from '../rule.ts';
 
 /** Why the destination may take an object in spite of a problem. */
 export interface Doubt {
-  readonly circumstance: 'newer-cluster' | 'cluster-setting' | 'already-deployed' | 'partial-object' | 'hidden-options';
+  readonly circumstance:
+    | 'newer-cluster'
+    | 'cluster-setting'
+    | 'already-deployed'
+    | 'partial-object'
+    | 'hidden-options'
+    | 'dropped';
   /** A sentence to follow the problem's. */
   readonly note: string;
 }
@@ -45,11 +52,12 @@ function doubtOfRelease(
 }
 
 function doubtOfCluster(
-  { allowedBy, onlyIfNew, isRatcheted, path }: SchemaProblem,
+  { allowedBy, isDropped, onlyIfNew, isRatcheted, path }: SchemaProblem,
   object: KubeObject,
   live: Lookup,
 ): Doubt | undefined {
   if (allowedBy) return { circumstance: 'cluster-setting', note: `Only a cluster with ${allowedBy} allows it.` };
+  if (isDropped) return { circumstance: 'dropped', note: 'The server drops the field without a word.' };
   if (isRatcheted) return ALREADY_DEPLOYED;
   if (!onlyIfNew || live.status !== 'found') return undefined;
   // A snapshot may have left the old value out.
@@ -70,19 +78,31 @@ export function isPartial(
   );
 }
 
+function ofServerSide(problem: SchemaProblem, { object, implied }: Resource, { host, syncOptions }: App): Refusal[] {
+  const isSure = !implied && possibleHosts(host).every((it) => it.appliesServerSide(object, syncOptions ?? {}));
+  if (isSure) return [{ problem: { ...problem, message: `${problem.message}, which server-side apply refuses` } }];
+  if (!implied && host && syncOptions) return [];
+  return [
+    {
+      problem,
+      doubt: { circumstance: 'hidden-options', note: 'Server-side apply, which Flux always uses, refuses that.' },
+    },
+  ];
+}
+
 /** Which of an object's problems the app's destination will, or may, refuse it for. */
-export function refusalsOf(object: KubeObject, { schema, problems }: CheckedObject, app: App, state: State): Refusal[] {
+export function refusalsOf(resource: Resource, { schema, problems }: CheckedObject, app: App, state: State): Refusal[] {
   if (problems.length === 0) return [];
+  const { object } = resource;
   const { kubeVersion } = app.destination;
   const live = liveVersionOf(object, state);
   const mayBePartial = live.status !== 'absent' && isPartial(object, problems, app);
+  // An option of the whole app does not say that this object is meant to be partial.
+  const isMerged = live.status === 'found' && isPartial(object, problems, { host: app.host });
   return problems.flatMap((problem): Refusal[] => {
     if (compareReleases(kubeVersion, problem.since) < 0 || (mayBePartial && problem.type === 'conflict')) return [];
-    // An option of the whole app does not say that this object is meant to be partial.
-    if (mayBePartial && problem.type === 'missing-field')
-      return live.status === 'found' && isPartial(object, problems, { host: app.host })
-        ? []
-        : [{ problem, doubt: PARTIAL }];
+    if (problem.onlyServerSide) return ofServerSide(problem, resource, app);
+    if (mayBePartial && problem.type === 'missing-field') return isMerged ? [] : [{ problem, doubt: PARTIAL }];
     const ofRelease = schema === 'built-in' ? doubtOfRelease(problem, kubeVersion) : undefined;
     return [{ problem, doubt: ofRelease ?? doubtOfCluster(problem, object, live) }];
   });

@@ -22,8 +22,6 @@ export const writtenExpressions: ObjectRule = {
   ids: ['output.schema'],
   check(resource, app, { state }) {
     const problems = problemsOf(resource.object, (amount) => app.budget.spend('steps', amount));
-    return refusalsOf(resource.object, { schema: 'built-in', problems }, app, state).map((it) =>
-      findingOf(it, resource),
-    );
+    return refusalsOf(resource, { schema: 'built-in', problems }, app, state).map((it) => findingOf(it, resource));
   },
 };

@@ -57,7 +57,7 @@ export function schemaFields(checks: KindChecks): AppRule {
         );
         app.budget.spend('steps', steps / STEPS_PER_BUDGET_STEP + wording);
         if (schema === 'none') unchecked.push(resource.object);
-        yield* quietly(() => refusalsOf(resource.object, checked, app, state).map((it) => findingOf(it, resource)));
+        yield* quietly(() => refusalsOf(resource, checked, app, state).map((it) => findingOf(it, resource)));
       }
       yield* uncheckedByNamespace(
         app,

@@ -1,11 +1,14 @@
 import { possibleHosts } from '../../host/index.ts';
 import { compareReleases } from '../../kube/destination.ts';
-import { formatPath, jsonEquals } from '../../kube/json.ts';
+import { formatPath, jsonEquals, startsWithPath } from '../../kube/json.ts';
 import { CLAIM, CRD, STORAGE_CLASS } from '../../kube/kinds.ts';
 import { identityOf, isKind, type KubeObject } from '../../kube/object.ts';
 import { checkObject } from '../../kube/schema/check.ts';
 import { kindDefinedBy } from '../../kube/schema/crd.ts';
 import { preparedIndex, preparedKind } from '../../kube/schema/prepared.ts';
+import { pathsOfUnknown } from '../../kube/unknown.ts';
+import { quietly, unknownTestOf } from '../../kube/unknown-reads.ts';
+import { ITEM_KEYS } from '../../kube/update/difference.ts';
 import { hasFixedFields, refusedChanges } from '../../kube/update/index.ts';
 import type { RefusedChange } from '../../kube/update/update.ts';
 import type { KindChecks } from '../../kube/validation/checks.ts';
@@ -19,8 +22,15 @@ import { isPartial, liveVersionOf } from '../schema/doubts.ts';
 import { listKinds } from '../schema/kinds.ts';
 import { isUpdatedInPlace } from '../schema/predecessor.ts';
 import { uncheckedByNamespace } from '../unchecked.ts';
+import { uncheckedValues } from '../unknown.ts';
 
 const RULE = 'output.immutable';
+
+interface Judging {
+  readonly app: App;
+  readonly state: State;
+  readonly checks: KindChecks;
+}
 
 function isUpdated(resource: Resource, app: App): boolean {
   return hasFixedFields(resource.object) && isUpdatedInPlace(resource, app);
@@ -91,6 +101,20 @@ function findingOf(change: RefusedChange, resource: Resource, app: App): Finding
   return said(`${change.message} The sync fails unless it is forced.`, 'hidden-options');
 }
 
+/** A value that only the cluster knows differs from any other, and as a name it misaligns the items of its list. */
+function outcomesOf(change: RefusedChange, resource: Resource, app: App): Outcome[] {
+  const { object } = resource;
+  const isUnknown = unknownTestOf(object);
+  const place = change.field[0] === 'data' ? [] : change.path;
+  const paths = (isUnknown ? pathsOfUnknown(object, isUnknown) : []).filter(
+    (path) =>
+      startsWithPath(path, place) ||
+      startsWithPath(place, path) ||
+      (startsWithPath(path, change.field) && ITEM_KEYS.includes(String(path.at(-1)))),
+  );
+  return paths.length > 0 ? uncheckedValues(app, () => [RULE], object, paths) : [findingOf(change, resource, app)];
+}
+
 function changesOf(
   { object }: Resource,
   versions: readonly KubeObject[],
@@ -112,12 +136,6 @@ function changesOf(
   return ranked.filter((change) => change === ranked.find(({ field }) => jsonEquals(field, change.field)));
 }
 
-interface Judging {
-  readonly app: App;
-  readonly state: State;
-  readonly checks: KindChecks;
-}
-
 function* checkUpdates(judging: Judging): Generator<Outcome> {
   const { app, state } = judging;
   const base = new Map(app.base?.objects.map((object) => [identityOf(object), object]));
@@ -128,7 +146,7 @@ function* checkUpdates(judging: Judging): Generator<Outcome> {
     const { versions, isKnown } = earlierVersions(object, base.get(identityOf(object)), state);
     if (!isKnown && !app.base && (!holdsValues(object) || object.immutable === true)) unknown.push(object);
     const changed = versions.filter((old) => !jsonEquals(old, object));
-    for (const change of changesOf(resource, changed, judging)) yield findingOf(change, resource, app);
+    for (const change of changesOf(resource, changed, judging)) yield* outcomesOf(change, resource, app);
   }
   yield* uncheckedByNamespace(app, RULE, unknown, (objects) =>
     state.supplied
@@ -141,6 +159,7 @@ export function immutableFields(checks: KindChecks): AppRule {
   return {
     scope: 'app',
     reads: (apps) => apps.flatMap((app) => app.resources.filter((it) => isUpdated(it, app)).flatMap(extentsFor)),
-    check: (app, { state }) => checkUpdates({ app, state, checks }),
+    // It goes field by field, and itself leaves out those that are unknown.
+    check: (app, { state }) => quietly(() => [...checkUpdates({ app, state, checks })]),
   };
 }

@@ -1,9 +1,11 @@
+import { quantityOf } from '../../quantity.ts';
 import {
   all,
   type Check,
   distinctBy,
   each,
   findRepeats,
+  mergedBy,
   oneOf,
   REQUIRED,
   required,
@@ -12,13 +14,11 @@ import {
   unlessZero,
 } from '../checks.ts';
 import type { Field } from '../field.ts';
-import { DNS_LABEL, PORT_NAME, PORT_NUMBER, PROTOCOL } from '../values.ts';
+import { DNS_LABEL, invalidKey, PORT_NAME, PORT_NUMBER, PROTOCOL } from '../values.ts';
 import { ENV, ENV_FROM } from './environment.ts';
 import { DEVICES, MOUNTS } from './mounts.ts';
 import { KILLING_PROBE, LIFECYCLE, READINESS_PROBE } from './probes.ts';
 import { CONTAINER_SECURITY } from './security.ts';
-
-const RESTART_GATE = 'ContainerRestartRules';
 
 const RESIZE_POLICY = struct(
   { resourceName: required(oneOf('cpu memory')), restartPolicy: required(oneOf('NotRequired RestartContainer')) },
@@ -29,7 +29,17 @@ const RESIZE_POLICY = struct(
   },
 );
 
-/** Requests and limits are judged with the quotas, since a LimitRange fills them in. */
+const WHOLE_PAGES: Check = ({ members }) => {
+  for (const amount of members) {
+    const [, size] = /^hugepages-(.*)$/.exec(String(amount.key)) ?? [];
+    if (size === undefined) continue;
+    const page = quantityOf(size)?.nanos ?? 0n;
+    if (page <= 0n) invalidKey(amount, 'hugepages-SIZE, as in hugepages-2Mi');
+    else if ((quantityOf(amount.value)?.nanos ?? 0n) % page !== 0n) amount.must(`be a multiple of ${size}`);
+  }
+};
+
+/** The rest of requests and limits is judged with the quotas, since a LimitRange fills them in. */
 const COMMON = struct({
   name: required(DNS_LABEL),
   image: REQUIRED,
@@ -43,7 +53,9 @@ const COMMON = struct({
       protocol: PROTOCOL,
     }),
     distinctBy('name'),
+    mergedBy((port) => `the port ${port.at('containerPort').number}/${port.at('protocol').text || 'TCP'}`),
   ),
+  resources: struct({ requests: WHOLE_PAGES, limits: WHOLE_PAGES }),
   env: ENV,
   envFrom: ENV_FROM,
   volumeMounts: MOUNTS,
@@ -59,8 +71,10 @@ const LASTING = struct({
   readinessProbe: READINESS_PROBE,
 });
 
+/** Without its feature gate, the server drops any but a sidecar's. */
 function gatedRestart(policy: Field): Field {
-  return ['Always', 'OnFailure', 'Never'].includes(policy.text) ? unlessGate(RESTART_GATE, policy) : policy;
+  const isKnown = ['Always', 'OnFailure', 'Never'].includes(policy.text);
+  return isKnown ? unlessGate('ContainerRestartRules', policy) : policy.noting({ isDropped: true });
 }
 
 export const CONTAINER: Check = all(COMMON, LASTING, (container) => {

@@ -8,6 +8,8 @@ import {
   filled,
   findRepeats,
   LARGEST_INT32,
+  MERGED_BY_NAME,
+  mergedBy,
   oneOf,
   required,
   struct,
@@ -16,7 +18,7 @@ import {
 } from '../checks.ts';
 import type { Field } from '../field.ts';
 import { LABELS, TEMPLATE_METADATA } from '../labels.ts';
-import { DNS_LABEL, QUALIFIED_NAME, SUBDOMAIN } from '../values.ts';
+import { DNS_LABEL, OVERHEAD, QUALIFIED_NAME, SUBDOMAIN } from '../values.ts';
 import { checkPodAnnotations } from './annotations.ts';
 import { CONTAINER, checkHostPorts, INIT_CONTAINER } from './container.ts';
 import { checkNameservers, DNS_CONFIG } from './dns.ts';
@@ -32,6 +34,9 @@ const POD_RESOURCES: Check = (amounts) => {
   }
 };
 
+/** A StatefulSet gives its pods others. */
+const HOST_NAME: Check = (name) => (name.root.at('kind').text === 'StatefulSet' ? undefined : DNS_LABEL(name));
+
 const SPEC = struct(
   {
     containers: required(each(CONTAINER)),
@@ -44,6 +49,8 @@ const SPEC = struct(
     securityContext: POD_SECURITY,
     os: struct({ name: required(oneOf('linux windows')) }),
     runtimeClassName: filled(SUBDOMAIN),
+    overhead: OVERHEAD,
+    imagePullSecrets: MERGED_BY_NAME,
 
     nodeName: SUBDOMAIN,
     nodeSelector: LABELS,
@@ -55,9 +62,12 @@ const SPEC = struct(
     schedulingGates: each(struct({ name: required(QUALIFIED_NAME) }), distinctBy('name')),
     readinessGates: each(struct({ conditionType: required(QUALIFIED_NAME) })),
 
-    hostname: DNS_LABEL,
-    subdomain: DNS_LABEL,
-    hostAliases: each(struct({ ip: required(IP), hostnames: each(filled(SUBDOMAIN)) })),
+    hostname: HOST_NAME,
+    subdomain: HOST_NAME,
+    hostAliases: each(
+      struct({ ip: required(IP), hostnames: each(filled(SUBDOMAIN)) }),
+      mergedBy((alias) => alias.at('ip').text),
+    ),
     dnsPolicy: oneOf('ClusterFirst ClusterFirstWithHostNet Default None'),
     dnsConfig: DNS_CONFIG,
 
@@ -85,7 +95,11 @@ function checkClaimUse(container: Field, claims: ReadonlySet<string>): void {
     name.require();
     DNS_LABEL(use.at('request'));
   }
-  findRepeats(uses, (use) => [use.at('name').text, use.at('request').text].filter(Boolean).join('/'));
+  const whole = new Set(uses.filter((use) => !use.at('request').isFilled).map((use) => use.at('name').text));
+  findRepeats(
+    uses,
+    (use) => use.at('name').text + (whole.has(use.at('name').text) ? '' : `/${use.at('request').text}`),
+  );
 }
 
 function checkVolumes(spec: Field, containers: readonly Field[], claimNames: readonly string[]): void {
@@ -129,5 +143,12 @@ export const POD: Check = (pod) => {
   checkPod(pod, true, []);
   const spec = pod.at('spec');
   for (const container of containersIn(spec)) TRIMMED(container.at('image'));
+  const volumes = spec.at('volumes').items;
+  const made = volumes
+    .filter((it) => it.at('ephemeral').isSet)
+    .map((it) => `${pod.at('metadata', 'name').text}-${it.at('name').text}`);
+  const [own, claims] = [new Set(made), volumes.map((it) => it.at('persistentVolumeClaim', 'claimName'))];
+  for (const claim of claims)
+    if (own.has(claim.text)) claim.conflict("is the claim of one of the pod's ephemeral volumes");
   if (spec.at('schedulingGates').isFilled) spec.at('nodeName').forbid('beside schedulingGates');
 };

@@ -8,7 +8,6 @@ import {
   filled,
   findRepeats,
   having,
-  oneOf,
   REQUIRED,
   required,
   struct,
@@ -17,7 +16,7 @@ import {
 } from '../checks.ts';
 import { CLAIM_SPEC } from '../claim.ts';
 import type { Field } from '../field.ts';
-import { TEMPLATE_METADATA } from '../labels.ts';
+import { CLAIM_METADATA } from '../labels.ts';
 import { DNS_LABEL, hasBackstep, NON_NEGATIVE_QUANTITY, RELATIVE_PATH, SUBDOMAIN } from '../values.ts';
 import { CSI_DRIVER_NAME, VOLUME_SOURCES } from '../volume-sources.ts';
 import { FILE_FIELD_REF, RESOURCE_FIELD_REF } from './downward-api.ts';
@@ -58,13 +57,6 @@ const PROJECTIONS = each(
   },
 );
 
-const CLAIM_METADATA = all(TEMPLATE_METADATA, (metadata) => {
-  for (const member of metadata.members) {
-    if (member.key !== 'labels' && member.key !== 'annotations' && member.value !== 0)
-      member.forbid("in a claim's template");
-  }
-});
-
 const SOURCES: Readonly<Record<string, Check>> = {
   ...VOLUME_SOURCES,
   configMap: struct({ name: REQUIRED, defaultMode: MODE, items: KEYS }),
@@ -75,9 +67,6 @@ const SOURCES: Readonly<Record<string, Check>> = {
     volumeClaimTemplate: required(struct({ metadata: CLAIM_METADATA, spec: required(CLAIM_SPEC) })),
   }),
   gitRepo: struct({ repository: REQUIRED, directory: RELATIVE_PATH }),
-  image: all(struct({ pullPolicy: oneOf('Always IfNotPresent Never') }), (image) =>
-    unlessGate('ImageVolume', image).forbid('in Kubernetes as it comes'),
-  ),
   persistentVolumeClaim: having('claimName'),
   projected: struct({ defaultMode: MODE, sources: PROJECTIONS }),
   secret: struct({ secretName: REQUIRED, defaultMode: MODE, items: KEYS }),
@@ -87,6 +76,9 @@ const SOURCES: Readonly<Record<string, Check>> = {
 export function checkVolume(volume: Field): void {
   required(DNS_LABEL)(volume.at('name'));
   const [source, ...others] = volume.members.filter(({ key, isSet }) => isSet && Object.hasOwn(SOURCES, key));
+  const image = volume.at('image');
+  if (image.isSet)
+    unlessGate('ImageVolume', image).conflict('is not enabled by default', 'Remove it, unless the destination has it.');
   if (source) filled(SOURCES[source.key])(source);
-  for (const other of others) other.forbid(`beside ${source?.key}`, 'Keep only one of the two.');
+  for (const other of others) other.exclude(source?.key);
 }
