@@ -11,6 +11,7 @@ import {
   isCelList,
   isCelMap,
   keyOf,
+  Opaque,
   Optional,
   sizeOf,
   typeOf,
@@ -32,6 +33,9 @@ interface Names {
   /** Gathers the names that no macro binds. */
   readonly inputs: Set<string>;
 }
+
+/** An address, a version, a time or a quantity. */
+const WORK_TO_PARSE = 300;
 
 const ESCAPES: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };
 
@@ -121,6 +125,13 @@ function compileFallback(name: string, first: Code, second: Code): Code {
   };
 }
 
+function invoke(run: Overload['run'], values: readonly Value[], meter: Meter): Value {
+  for (const value of values) if (typeof value === 'string' && value.length > 16) meter.work(value.length >> 4);
+  const result = run.apply(meter, values as never[]);
+  if (result instanceof Opaque) meter.work(WORK_TO_PARSE);
+  return result;
+}
+
 function compileCall({ name, args }: ExprOf<'call'>, names: Names): Code {
   const overloads = overloadsOf(name, args.length);
   const codes = args.map((arg) => compile(arg, names));
@@ -135,8 +146,7 @@ function compileCall({ name, args }: ExprOf<'call'>, names: Names): Code {
       overloads.find((overload) => fits(overload, values)) ?? fail(describeCall(name, values.map(typeOf)));
     const isSized = cost && (meter.isTyped || !needsTypes);
     meter.charge(isFree ? 0 : isSized ? cost(sizeOf(values[0]), sizeOf(values[1])) : 1);
-    for (const value of values) if (typeof value === 'string' && value.length > 16) meter.work(value.length >> 4);
-    return run.apply(meter, values as never[]);
+    return invoke(run, values, meter);
   };
 }
 

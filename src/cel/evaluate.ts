@@ -26,6 +26,8 @@ export interface Program {
 
 export function troubleIn(error: unknown): Trouble {
   if (error instanceof CelError) return error.outcome;
+  // Variables can nest values and calls to any depth.
+  if (error instanceof RangeError) return { trouble: 'unsupported', reason: 'it is nested too deeply' };
   throw error;
 }
 

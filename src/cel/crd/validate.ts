@@ -5,9 +5,12 @@ import type { Budget } from '../../source/budget.ts';
 import { type Activation, evaluateCondition, evaluateMessage, programOf } from '../evaluate.ts';
 import { Meter } from '../meter.ts';
 import type { Trouble } from '../trouble.ts';
-import { Optional, type Value, watched } from '../values.ts';
+import { isCelMap, Optional, type Value, watched, weightOf } from '../values.ts';
 import { type CrdRule, hasRules, parseFieldPath, rulesOf } from './schema.ts';
 import { TypedValues } from './values.ts';
+
+const STEPS_PER_RULE = 6;
+const STEPS_PER_VIOLATION = 100;
 
 /** A rule that did not come out true. */
 export interface Violation {
@@ -57,6 +60,8 @@ class Validator {
 
   /** The items of a list are not told apart: a loop reads the last one last, whichever is at fault. */
   #lastFieldRead(rule: string, self: Value, { input }: Activation): Path {
+    if (!isCelMap(self)) return [];
+    this.#budget.spend('steps', weightOf(self));
     let last: Path = [];
     const value = watched(self, (path) => {
       if (path.every((step) => typeof step === 'string')) last = path;
@@ -83,6 +88,7 @@ class Validator {
     const forRule = activation(rule.optionalOldSelf === true ? new Optional(oldSelf) : oldSelf);
     const result = evaluateCondition(rule.rule, forRule);
     if (result === true) return undefined;
+    this.#budget.spend('steps', STEPS_PER_VIOLATION);
     const named = parseFieldPath(rule.fieldPath) ?? [];
     return {
       rule,
@@ -96,8 +102,8 @@ class Validator {
   }
 
   *visit(place: Place): Generator<Violation> {
-    this.#budget.spend('steps');
     for (const rule of rulesOf(place.schema)) {
+      this.#budget.spend('steps', STEPS_PER_RULE);
       const violation = this.#meter.isExhausted || rule.rule.trim() === '' ? undefined : this.#apply(rule, place);
       if (violation) yield violation;
     }

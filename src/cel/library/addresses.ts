@@ -1,3 +1,4 @@
+import { once } from '../../api/kind.ts';
 import { fail } from '../trouble.ts';
 import { Opaque } from '../values.ts';
 import { type Functions, forTypes } from './functions.ts';
@@ -72,7 +73,8 @@ function contains(network: Address, other: Address): boolean {
 }
 
 function isIn(networks: string): (address: Address) => boolean {
-  return (address) => networks.split(' ').some((network) => contains(cidr(network), address));
+  const parsed = once(() => networks.split(' ').map(cidr));
+  return (address) => parsed().some((network) => contains(network, address));
 }
 
 const UNSPECIFIED = '0.0.0.0/32 ::/128';
@@ -81,6 +83,7 @@ const LINK_LOCAL = '169.254.0.0/16 fe80::/10';
 const NOT_GLOBAL = `${UNSPECIFIED} ${LOOPBACK} ${LINK_LOCAL} 224.0.0.0/4 ff00::/8 255.255.255.255/32`;
 
 export function addressFunctions(): Functions {
+  const isSpecial = isIn(NOT_GLOBAL);
   return {
     'isIP(string): bool': (text: string) => parseIp(text) !== undefined,
     'ip(string): IP': ip,
@@ -90,7 +93,7 @@ export function addressFunctions(): Functions {
     'IP.isLoopback(): bool': isIn(LOOPBACK),
     'IP.isLinkLocalUnicast(): bool': isIn(LINK_LOCAL),
     'IP.isLinkLocalMulticast(): bool': ({ identity }: Address) => /^(?:224\.0\.0\.|ff.2:)/.test(identity),
-    'IP.isGlobalUnicast(): bool': (address: Address) => !isIn(NOT_GLOBAL)(address),
+    'IP.isGlobalUnicast(): bool': (address: Address) => !isSpecial(address),
     'isCIDR(string): bool': (text: string) => parseCidr(text) !== undefined,
     'cidr(string): CIDR': cidr,
     'CIDR.ip(): IP': ({ bits, width }: Address) => new Address(bits, width),

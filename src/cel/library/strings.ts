@@ -32,9 +32,18 @@ function searching(method: 'indexOf' | 'lastIndexOf'): Functions {
   return { [`string.${method}(string): int`]: search, [`string.${method}(string, int): int`]: search };
 }
 
+const WORK_TO_COMPILE = 100;
+const paidFor = new WeakSet<RE2JS>();
+
 function patternFor(text: string, source: string, meter: Meter): RE2JS {
-  const pattern = goPattern(source) ?? fail('the regular expression is not valid RE2');
-  meter.work(weightOf(text) * pattern.programSize());
+  const pattern = goPattern(source);
+  if (!pattern) {
+    meter.work(source.length);
+    fail('the regular expression is not valid RE2');
+  }
+  const compiling = paidFor.has(pattern) ? 0 : WORK_TO_COMPILE;
+  paidFor.add(pattern);
+  meter.work((compiling + weightOf(text)) * pattern.programSize());
   return pattern;
 }
 

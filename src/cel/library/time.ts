@@ -1,3 +1,4 @@
+import { remembering } from '../../kube/remembering.ts';
 import { isTimestamp } from '../../kube/schema/formats.ts';
 import type { Meter } from '../meter.ts';
 import { fail } from '../trouble.ts';
@@ -73,11 +74,11 @@ export function timeText({ type, identity }: Time): string {
   return new Date(Number(seconds) * 1000).toISOString().replace('.000', fractionOf(identity - seconds * SECOND));
 }
 
+const clockIn = remembering((timeZone) => new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' }));
+
 function offsetName(zone: string, at: number): string {
   try {
-    return (
-      new Intl.DateTimeFormat('en', { timeZone: zone, timeZoneName: 'longOffset' }).format(at).split('GMT')[1] ?? ''
-    );
+    return clockIn(zone).format(at).split('GMT')[1] ?? '';
   } catch (error) {
     if (error instanceof RangeError) fail('the time zone is not known');
     throw error;

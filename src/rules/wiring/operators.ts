@@ -1,6 +1,6 @@
 import { describeObject, groupOf, type KubeObject, nameOf } from '../../kube/object.ts';
 import { hasUnreadablePods, podOf, WORKLOAD_KINDS } from '../../kube/workload.ts';
-import { append, oncePer } from '../collections.ts';
+import { oncePer } from '../collections.ts';
 import type { App } from '../rule.ts';
 
 /** Kinds that many apps name after themselves, and for which no operator makes pods or Services. */
@@ -19,12 +19,7 @@ function mayHaveOperator(object: KubeObject): boolean {
   return group.includes('.') && !podOf(object) && !INERT_GROUP.test(group) && !INERT_KIND.test(object.kind);
 }
 
-const operated = oncePer((app: App): ReadonlyMap<string | undefined, readonly KubeObject[]> => {
-  const objects = new Map<string | undefined, KubeObject[]>();
-  for (const { object } of app.resources)
-    if (mayHaveOperator(object)) append(objects, object.metadata.namespace, object);
-  return objects;
-});
+const operated = oncePer((app: App) => app.resources.map(({ object }) => object).filter(mayHaveOperator));
 
 /**
  * Why pods or a Service that are nowhere to be seen may yet appear.
@@ -38,12 +33,14 @@ export function doubtAboutAbsence(
   if (!app.whole) return 'A part of the app could not be read.';
   const chart = app.unseen.find((it) => it.namespace === namespace);
   if (chart) return `The chart of ${describeObject(chart.resource.object)}, which was not seen, may make that.`;
-  const candidates = operated(app).get(namespace) ?? [];
-  app.budget.spend('steps', candidates.length * words.length);
-  const maker = candidates.find(
-    (object) =>
+  app.budget.spend('steps', operated(app).length * words.length);
+  const maker = operated(app).find((object) => {
+    // An operator may make its pods in a namespace of its own, as Envoy Gateway does.
+    if (object.metadata.namespace !== namespace) return words.includes(nameOf(object));
+    return (
       hidesPods(object) ||
-      words.some((word) => word.includes(nameOf(object)) || word.includes(object.kind.toLowerCase())),
-  );
+      words.some((word) => word.includes(nameOf(object)) || word.includes(object.kind.toLowerCase()))
+    );
+  });
   return maker && `${describeObject(maker)} may bring that.`;
 }
