@@ -11,7 +11,7 @@ export function repositoryKey(url: string): string {
   return (isAzureSsh ? ['dev.azure.com', ...parts.slice(1)] : [host, ...parts]).join('/').replace(/\.git$/, '');
 }
 
-/** An HTTP address can hold a token. */
+/** An HTTP address can hold a token, and any address a password, even one that is mistyped. */
 export function withoutCredentials(url: string): string {
-  return url.replace(/^(\s*https?:\/\/)[^/]*@/i, '$1');
+  return url.replace(/^(\s*https?:\/\/)[^/]*@/i, '$1').replace(/(?<![^/\s])[^/\s:@]*:[^/\s]*@/g, '');
 }

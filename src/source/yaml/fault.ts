@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import { mayHoldSecrets } from '../excerpt.ts';
+import { mayHoldSecrets, namesSecret } from '../excerpt.ts';
 import type { Unparsable } from './events.ts';
 
 export interface YamlFault {
@@ -16,10 +16,10 @@ function diagnose(text: string, hidesText: boolean): Unparsable | undefined {
   if (text.length > LONGEST_DIAGNOSED) return undefined;
   const { parseDocument }: typeof Yaml = createRequire(import.meta.url)('yaml');
   const [error] = parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false }).errors;
-  // Its messages can quote the input.
-  return (
-    error && { reason: hidesText ? error.code.toLowerCase().replaceAll('_', ' ') : error.message, offset: error.pos[0] }
-  );
+  if (!error) return undefined;
+  // Its messages can quote the input: a few characters of it, or after a colon the rest of the line.
+  const reason = hidesText ? error.code.toLowerCase().replaceAll('_', ' ') : error.message.replace(/\b: .*/s, '');
+  return { reason, offset: error.pos[0] };
 }
 
 function remedyFor(reason: string, text: string): string {
@@ -49,8 +49,8 @@ function overIndentedKey(text: string, offset: number): YamlFault | undefined {
 }
 
 export function syntaxFault(text: string, failure: Unparsable): YamlFault {
-  const hidesText = mayHoldSecrets(text);
-  const unquoted = { ...failure, reason: hidesText ? failure.reason.replace(/[:"].*/s, '') : failure.reason };
+  const hidesText = mayHoldSecrets(text) || namesSecret(text);
+  const unquoted = { ...failure, reason: failure.reason.replace(/[:"].*/s, '') };
   const { reason, offset } = diagnose(text, hidesText) ?? unquoted;
   const message = `The file is not valid YAML: ${reason.slice(0, 200)}.`;
   return overIndentedKey(text, offset) ?? { offset, message, remedy: remedyFor(reason, text) };
