@@ -10,6 +10,7 @@ import { eventually, freePort } from '../support/cluster.ts';
 import { PROJECT, parseStream, readyOf, run, startFlux, writeFiles } from '../support/flux.ts';
 import { chart, helmRelease } from '../support/helm.ts';
 import { application, configMap, object, persona } from '../support/objects.ts';
+import { plugin } from '../support/repo.ts';
 import { chartRoutes } from '../support/servers.ts';
 import { hostProgram, SERVICE_MONITORS, startSite } from './support.ts';
 
@@ -184,4 +185,43 @@ test('in an outage a Kustomization gives up soon, and afterwards it is woken', a
   await becomes(reason, 'ArtifactFailed');
   await controller.start();
   await becomes(reason, 'ReconciliationSucceeded');
+});
+
+test('migrate moves a running Kustomization, and a revert moves it back, with the same objects throughout', async () => {
+  flux.cluster.kubectl(['label', 'namespace', 'shop', 'presync.dev/enforce-']);
+  site.commit({
+    'old/value.yaml': { ...valued('value', '${region}'), metadata: { name: 'value', namespace: 'other' } },
+  });
+  const build = {
+    path: './old',
+    targetNamespace: 'shop',
+    namePrefix: 'old-',
+    postBuild: { substitute: { region: 'north' } },
+  };
+  const spec = {
+    interval: '10m',
+    prune: true,
+    serviceAccountName: 'flux',
+    sourceRef: { kind: 'GitRepository', name: 'shop' },
+    ...build,
+  };
+  const before = stringify(object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'old', { spec }));
+  const file = join(writeFiles(join(site.folder, 'definitions'), { 'old.yaml': before }), 'old.yaml');
+  const after = plugin(['migrate', '--app', file], { cwd: join(site.folder, 'shop.git') });
+  expect(after.status, after.stderr).toBe(0);
+
+  const seen = [];
+  for (const definitions of [before, after.stdout, before]) {
+    // The admission policy lets go of the namespace a moment after its label does.
+    await eventually(() => [flux.cluster.apply(definitions)]);
+    await eventually(async () => {
+      const live = await flux.get('kustomizations', 'old');
+      return live.status.observedGeneration === live.metadata.generation && readyOf(live).status === 'True';
+    });
+    const { metadata, data } = await flux.get('configmaps', 'old-value');
+    seen.push([metadata.uid, data.value, (await flux.get('kustomizations', 'old')).spec.sourceRef.kind]);
+  }
+  expect(seen).toEqual(
+    ['GitRepository', 'ExternalArtifact', 'GitRepository'].map((kind) => [seen[0][0], 'north', kind]),
+  );
 });
