@@ -57,6 +57,7 @@ export class Sandbox {
   readonly #executable: string;
   readonly #budget: Budget;
   readonly #unwritten = new Map<string, string | Uint8Array>();
+  readonly #written = new Set<string>();
   readonly #contents = createHash('sha256');
   #folder: ScratchFolder | undefined;
 
@@ -81,7 +82,7 @@ export class Sandbox {
   }
 
   remove(): void {
-    this.#folder?.remove();
+    this.#folder?.remove(this.#written);
   }
 
   #flush(): void {
@@ -89,6 +90,7 @@ export class Sandbox {
     const folders = new Set([join(this.directory, ROOT_COPY), ...files.map(([file]) => dirname(file))]);
     for (const folder of folders) mkdirSync(folder, { recursive: true });
     for (const [file, content] of files) writeFileSync(file, content);
+    for (const [file] of files) this.#written.add(file);
     this.#unwritten.clear();
   }
 

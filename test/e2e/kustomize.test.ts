@@ -260,6 +260,8 @@ spec: {quoted: "\${port}"}
     ['images:\n- name: a\n  newTag: 1.10', 4, 'Put the value in quotes.'],
     ['commonLabels:\n  a: b\n  live: yes', 4, 'Put the value in quotes.'],
     ['configMapGenerator:\n- name: g\n  options: {labels: {a: 1}}', 4, 'Put the value in quotes.'],
+    ['patches:\n- target: {name: c}\n  patch: "- op: add\\n path: /a"', 4, 'Correct'],
+    ['patches:\n- patch: "- {op: add, path: /a, value: 1}"', 3, 'Correct'],
     ['components: ../component', 2, 'Write it as a list.'],
     ['patches:\n- target: {name: c}\n  patch: \'[{"op": "replace", "path": "/a/b", "value": 1}]\'', 4, 'Correct'],
     [`patches:\n- patch: '${JSON.stringify(configMap('absent'))}'`, 3, 'Correct'],
@@ -268,6 +270,17 @@ spec: {quoted: "\${port}"}
     const result = await overlay(configMap('c'), `resources: [../base]\n${text}\n`, component).check();
     expect(result.findings).toMatchObject([
       { source: { file: 'app/kustomization.yaml', line }, remedy: expect.stringContaining(remedy) },
+    ]);
+  });
+
+  it('names the file that repeats an object', async () => {
+    const result = await overlay(
+      configMap('c'),
+      { resources: ['../base', 'again.yaml'] },
+      { 'app/again.yaml': configMap('c') },
+    ).check();
+    expect(result.findings).toMatchObject([
+      { source: { file: 'app/again.yaml' }, remedy: expect.stringContaining('one of the two') },
     ]);
   });
 

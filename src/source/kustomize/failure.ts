@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { formatPath, isList, type Json, objectAt, type Path, stringAt } from '../../kube/json.ts';
 import type { Finding, SourceLocation } from '../../report/finding.ts';
 import { sourceOf } from '../document.ts';
@@ -13,7 +14,7 @@ const NOISE = [
   / with config: `.*?`(?=: )/s,
   / \[[\d ]+\]/g,
   /(?<=invalid utf8 bytes|missing metadata.name).*/s,
-  /: node contents:.*|\s+goroutine \d+ .*/s,
+  /: no matches for Id .*|: node contents:.*|\s+goroutine \d+ .*/s,
   /accumulation err='accumulating resources from '[^']*': read [^']*: is a directory': /g,
   /': must build at directory: .*/s,
   /accumulating resources: (?:accumulation err=')?/g,
@@ -66,6 +67,31 @@ function placesNamed(complaint: string, { document }: KustomizePatch): SourceLoc
   );
 }
 
+const REPEATED = /merging resources from '([^']*)': may not add resource with an already registered id/;
+
+/** The patch or the file that the error is about, if there is just one. */
+function placeOf(
+  error: string,
+  { inputs, patches, patchTexts }: Plan,
+  { folder }: Kustomization,
+): SourceLocation | undefined {
+  const [repeated] = inputs.documents.get(posix.join(folder, REPEATED.exec(error)?.[1] ?? '.')) ?? [];
+  if (repeated) return { file: sourceOf(repeated).file };
+  const quoted = patchTexts.filter(({ text }) => error.includes(`[patch: ${JSON.stringify(text.trim())}]`));
+  const named = patches.flatMap((it) => placesNamed(error, it));
+  const places = named.length > 0 ? named : quoted.map(({ document, path }) => sourceOf(document, path));
+  return places.length === 1 ? places[0] : undefined;
+}
+
+function remedyFor(complaint: string, { inputs }: Plan, top: Kustomization): string {
+  if (complaint.includes('already registered id'))
+    return 'Remove or rename one of the two, or list its file or base only once.';
+  const remedy = 'Correct the patch, the kustomization or the file that it names.';
+  // That command would build without the definition's options.
+  if (inputs.options) return remedy;
+  return `${remedy} To see the whole error: kustomize build --load-restrictor LoadRestrictionsNone ${top.folder}`;
+}
+
 function nameInDump(dump: string): string {
   const [kind, name] = [/"kind": ?"(\w+)"/, /"metadata":.*?"name": ?"([\w.:-]+)"/s].map((it) => it.exec(dump)?.[1]);
   return `it cannot write ${[kind ?? 'an object', name].join(' ').trim()} as YAML`;
@@ -88,14 +114,12 @@ export function explainFailure(stderr: string, plan: Plan, top: Kustomization): 
     .replace(/ as YAML$/, ' as YAML; put any key that is a number in quotes')
     .replace(/\s+/g, ' ');
   const blamed = plan.kustomizations.find((kustomization) => kustomization.folder === folder) ?? top;
-  const [patch, ...others] = plan.patches.flatMap((it) => placesNamed(complaint, it));
-  const { file, line } =
-    patch && others.length === 0 ? patch : { file: sourceOf(blamed.document).file, line: undefined };
+  const { file, line } = placeOf(error, plan, blamed) ?? { file: sourceOf(blamed.document).file, line: undefined };
   return (
     wrongType(complaint, blamed) ?? {
       rule: 'input.syntax',
       message: `kustomize failed: ${shown.replace(/\.$/, '') || 'it gave no reason'}.`,
-      remedy: `Correct the kustomization or the file that it names. To see the whole error: kustomize build --load-restrictor LoadRestrictionsNone ${top.folder}`,
+      remedy: remedyFor(complaint, plan, top),
       source: { file, line },
     }
   );

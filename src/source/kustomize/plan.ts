@@ -70,6 +70,8 @@ export class Plan {
   readonly kustomizations: Kustomization[] = [];
   /** In the order in which they apply. */
   readonly patches: KustomizePatch[] = [];
+  /** The patches that are written in place, whether or not they can be parsed. */
+  readonly patchTexts: Site[] = [];
   readonly configurations = new Set<Json>();
   readonly inputs: BuildFiles;
   /** The files whose content no message may show. */
@@ -223,7 +225,10 @@ export class Plan {
     const { role, text, folder } = site;
     const embedded = role === 'patch' || role === 'patch-text' ? this.#embedded(site) : [];
     this.#addPatches(site, embedded);
-    if (role === 'patch-text') return this.inputs.asWeRead(text, embedded);
+    if (role === 'patch-text') {
+      this.patchTexts.push(site);
+      return this.inputs.asWeRead(text, embedded);
+    }
     // Kustomize takes text that it cannot use as a patch for a path, so it is given a file instead.
     if (embedded.length > 0) return this.inputs.addGenerated(this.inputs.asWeRead(text, embedded), folder);
 
