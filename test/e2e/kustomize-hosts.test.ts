@@ -133,6 +133,16 @@ describe('a Flux Kustomization', () => {
     expect([web.metadata.labels.team, web.spec.template.metadata.labels.team]).toEqual(['a', undefined]);
   });
 
+  it('takes an encrypted envs file, which Flux decrypts, and only notes what kustomize loses', async () => {
+    const sealed = 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]';
+    const result = await repo({
+      'app/kustomization.yaml': 'secretGenerator: [{name: db, envs: [db.env]}]\n---\nnamePrefix: lost-\n',
+      'app/db.env': `PASSWORD=${sealed}\nsops_mac=${sealed}\n`,
+    }).check({ kustomize: options('flux', {}) });
+    expect(result.findings).toMatchObject([{ rule: 'input.skipped', source: { line: 3 } }]);
+    expect(Object.keys(result.object('Secret').data)).toEqual(['PASSWORD']);
+  });
+
   it('says why a file of values in a plain folder fails the build', async () => {
     const result = await repo({ ...FOLDER, 'app/values.yaml': 'replicas: 2\n' }).check({
       kustomize: options('flux', {}),

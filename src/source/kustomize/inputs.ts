@@ -14,7 +14,7 @@ import { parseYaml } from '../yaml/parse.ts';
 import { lossesIn, standInForData } from './losses.ts';
 import { Mounts, type Place } from './mounts.ts';
 import { isHostsOwn, type KustomizeOptions } from './options.ts';
-import { foldCase } from './references.ts';
+import { foldCase, type Role } from './references.ts';
 import { unusableUrl } from './refusals.ts';
 import type { RemoteTarget } from './remote-url.ts';
 
@@ -60,6 +60,8 @@ export class BuildFiles {
   /** By path in `mounts`. */
   readonly documents = new Map<string, readonly Document[]>();
   readonly data = new Map<string, Buffer>();
+  /** Those of `data` whose content no message may show. */
+  readonly secretFiles = new Map<string, Role>();
   readonly tree: FileTree;
   readonly mounts: Mounts;
   readonly budget: Budget;

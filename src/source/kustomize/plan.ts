@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { formatPath, isObject, type Json, type JsonObject, listAt, objectAt, stringAt } from '../../kube/json.ts';
 import type { Problem } from '../../report/finding.ts';
@@ -7,17 +6,17 @@ import { type Document, documentWithoutLines, sourceOf, withValue } from '../doc
 import { mapScalars } from '../map-scalars.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import { fieldOf } from './edit.ts';
+import { addGeneratorFile } from './generators.ts';
 import { type BuildFiles, referenceTo, toJson, withEntries } from './inputs.ts';
-import { NEXT_LINE, SECOND_DOCUMENT } from './losses.ts';
+import { SECOND_DOCUMENT } from './losses.ts';
 import type { Reached } from './mounts.ts';
 import { KUSTOMIZATION_NAMES } from './names.ts';
-import { isHostsOwn } from './options.ts';
 import {
   type FileReference,
   foldCase,
-  type Role,
   referencesOfKustomization,
   referencesOfPlugin,
+  type Site,
 } from './references.ts';
 import * as refusals from './refusals.ts';
 import { isRemote, remoteTargets } from './remote-url.ts';
@@ -36,12 +35,6 @@ export interface KustomizePatch {
   readonly target: JsonObject | undefined;
 }
 
-/** A reference, the document that holds it, and the folder that it starts from. */
-interface Site extends FileReference {
-  readonly document: Document<JsonObject>;
-  readonly folder: string;
-}
-
 interface Parts {
   /** The kustomization's file, if it has one. */
   readonly path?: string;
@@ -58,7 +51,6 @@ type Found = Extract<Reached, { real: string }>;
 type Reporter = (problem: Problem) => void;
 
 const PLUGIN_FOLDER_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'].map(foldCase);
-const SOPS_ENV_FILE = /^sops_mac=ENC\[/m;
 const isMap = (document: Document): document is Document<JsonObject> => isObject(document.value);
 
 /**
@@ -74,8 +66,6 @@ export class Plan {
   readonly patchTexts: Site[] = [];
   readonly configurations = new Set<Json>();
   readonly inputs: BuildFiles;
-  /** The files whose content no message may show. */
-  readonly secretFiles = new Map<string, Role>();
   readonly #visited = new Map<string, Visit>();
   /** That of the nearest overlay, which is the default of a chart, and whether a chart has used it. */
   #namespace: string | undefined;
@@ -246,27 +236,11 @@ export class Plan {
     const { path } = found;
     if (found.type === 'folder') return this.#descend(() => this.addFolder(found.real, this.#reporter(site)));
     if (role === 'data') this.inputs.addData(path);
-    else if (role === 'keyed-data' || role === 'env-file') this.#addGeneratorFile(site, path);
+    else if (role === 'keyed-data' || role === 'env-file') addGeneratorFile(site, path, this.inputs);
     else if (role === 'resource') this.#checkObjects(this.inputs.addYaml(path));
     else if (role === 'configuration') this.configurations.add(this.#onlyDocument(path)?.value ?? null);
     else this.#addPatches(site, this.inputs.addYaml(path));
     return path;
-  }
-
-  #addGeneratorFile(site: Site, path: string): void {
-    const { inputs } = this;
-    const content = inputs.addData(path);
-    const isSecret = /^secret/i.test(String(site.path[0])) || site.document.value.kind === 'SecretGenerator';
-    if (isSecret || site.role === 'env-file') this.secretFiles.set(path, site.role);
-    if (!isSecret && content.includes('\u0085') && isUtf8(content)) {
-      const line = content.toString().split('\u0085', 1).join().split('\n').length;
-      inputs.reportLoss(NEXT_LINE, { file: inputs.mounts.display(path), line });
-    }
-    if (site.role !== 'env-file' || !SOPS_ENV_FILE.test(content.toString())) return;
-    // Flux decrypts such a file before its own build. After ours it would apply the ciphertext as the values.
-    if (!isHostsOwn(inputs.options)) this.#reporter(site)(refusals.encryptedEnvFile(site.text));
-    else if (isSecret && inputs.options?.as === 'flux')
-      inputs.copies.set(posix.join(ROOT_COPY, path), content.toString().replace(/^sops_.*$/gm, ''));
   }
 
   #addPatches(site: Site, documents: readonly Document[]): void {

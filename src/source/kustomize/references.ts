@@ -1,5 +1,6 @@
 import { once } from '../../api/kind.ts';
 import { isList, isObject, type Json, type JsonObject, type Path } from '../../kube/json.ts';
+import type { Document } from '../document.ts';
 
 /** What kustomize makes of an entry. */
 export type Role =
@@ -25,6 +26,12 @@ export interface FileReference {
   readonly path: Path;
   /** A path, a URL, or in some fields the content itself. */
   readonly text: string;
+}
+
+/** A reference, the document that holds it, and the folder that it starts from. */
+export interface Site extends FileReference {
+  readonly document: Document<JsonObject>;
+  readonly folder: string;
 }
 
 /** Dotted fields; any step may be a list. */

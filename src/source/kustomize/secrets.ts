@@ -28,8 +28,8 @@ function secretsIn({ value }: Document, isOfSecret: boolean): string[] {
 }
 
 /** Hides what the build's Secrets, their generators and any `envs` hold, in the clear or as base64. */
-export function withoutSecrets(message: string, { inputs, patches, secretFiles }: Plan): string {
-  const files = [...secretFiles].flatMap(([path, role]) => {
+export function withoutSecrets(message: string, { inputs, patches }: Plan): string {
+  const files = [...inputs.secretFiles].flatMap(([path, role]) => {
     const text = Buffer.from(inputs.data.get(path) ?? []).toString();
     return role === 'env-file' ? text.split(/\r?\n/).map(afterKey) : text;
   });
