@@ -1,5 +1,5 @@
 // The resident sidecar, as the parent of the real argocd-cmp-server, behind Argo CD's repo-server and controller.
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -52,6 +52,8 @@ beforeAll(async () => {
   for (const folder of [bin, plugins]) mkdirSync(folder);
   symlinkSync(cli, join(bin, 'plugin'));
   symlinkSync(client, join(bin, 'plugin-generate'));
+  // The repo-server needs this script of Argo CD's image, which prints nothing for a commit without a signature.
+  writeFileSync(join(bin, 'git-verify-wrapper.sh'), '#!/bin/sh\n', { mode: 0o755 });
   policy = writeFiles(join(site.folder, 'policy'), {
     'config.json': JSON.stringify(config({ application: { azure: false } })),
   });
@@ -63,6 +65,7 @@ beforeAll(async () => {
     ARGOCD_PLUGINSOCKFILEPATH: plugins,
     ARGOCD_ASK_PASS_SOCK: join(site.folder, 'ask-pass.sock'),
     ARGOCD_RECONCILIATION_TIMEOUT: '3s',
+    PATH: bin + delimiter + process.env.PATH,
     KUBECONFIG: cluster.kubeconfig,
     ...more,
   });
@@ -72,7 +75,6 @@ beforeAll(async () => {
     'sidecar',
     [cli, 'argocd', 'serve', `--metrics-addr=127.0.0.1:${ours}`, '--', argocd, `--config-dir-path=${projectRoot}`],
     as('cmp-server', {
-      PATH: bin + delimiter + process.env.PATH,
       PRESYNC_POLICY: policy,
       PRESYNC_SOCKET: join(site.folder, 'presync.sock'),
     }),
