@@ -37,6 +37,8 @@ export interface RunInput extends StateInput {
   readonly wholeFleet?: boolean;
   /** What each app held before the change, against which its updates are judged too. */
   readonly baseOf?: (app: ExpandedApp) => Base;
+  /** For a host, which shows neither infos nor the status of personas. A large policy makes thousands of both. */
+  readonly skipsInfos?: boolean;
   /** Gives each finding its `fingerprint`. */
   readonly fingerprints?: boolean;
 }

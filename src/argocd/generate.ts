@@ -43,7 +43,7 @@ async function render({ cwd, env }: GenerateRequest, loadPolicy: PolicyLoader): 
   const { cluster, policy, state } = platformFrom({}, env);
   const app = { ...appFromEnvironment(cwd, env), cluster };
   const remotes = { cache: cacheFolderFrom(env), downloads: 'policy' } as const;
-  const input = { policy: loadPolicy(policy), state, remotes, apps: [app], deadline };
+  const input = { policy: loadPolicy(policy), state, remotes, apps: [app], deadline, skipsInfos: true };
   const evaluation = await evaluate(input);
   const { report, apps } = evaluation;
   const stdout = report.ok ? apps.map(({ yaml }) => yaml).join('') : '';

@@ -88,7 +88,7 @@ function refusalFor(job: Job, error: unknown): Refused {
 
 async function judgeJob(job: Job, surroundings: Surroundings, loadPolicy: PolicyLoader): Promise<Rendered | Refused> {
   const app = { ...appFromRender(job.render, folderTree(job.root)), ...job.app, surroundings };
-  const evaluation = await evaluate({ ...job, policy: loadPolicy(job.policy), apps: [app] });
+  const evaluation = await evaluate({ ...job, policy: loadPolicy(job.policy), apps: [app], skipsInfos: true });
   const { report } = evaluation;
   if (report.ok) return rendered(job, evaluation);
   return {

@@ -31,10 +31,15 @@ function outcomesFor(rule: ObjectRule | AppRule, app: App, facts: Facts): Iterab
 }
 
 /** Runs every rule over the apps of one cluster. No rule stops another. */
-export function judge(rules: readonly Rule[], apps: readonly App[], state: State, now: number): Judgement {
+export function judge(
+  rules: readonly Rule[],
+  apps: readonly App[],
+  state: State,
+  { now, skipsInfos }: Pick<Facts, 'now' | 'skipsInfos'>,
+): Judgement {
   const verdicts = new Map<App, Verdict>(apps.map((app) => [app, { findings: [], notChecked: [], personas: [] }]));
   const usage: UsageRow[] = [];
-  const facts: Facts = { state, now, usage };
+  const facts: Facts = { state, now, skipsInfos, usage };
   const unseen = new Map(apps.flatMap((app) => app.unseen).map((chart) => [chart.namespace, chart]));
 
   const record = (app: App, given: Outcome): void => {

@@ -56,6 +56,8 @@ export interface Facts {
   readonly state: State;
   /** In milliseconds since the epoch. */
   readonly now: number;
+  /** Nobody will read what is only an info, so a rule that would give very many need not. */
+  readonly skipsInfos?: boolean;
   /** The rows that earlier rules have yielded. */
   readonly usage: readonly UsageRow[];
 }

@@ -1,7 +1,7 @@
 import { lacksVariables } from '../app/input.ts';
 import { rulesFor } from '../rules/index.ts';
 import { type Judgement, judge as runRules } from '../rules/judge.ts';
-import type { Rule } from '../rules/rule.ts';
+import type { Facts, Rule } from '../rules/rule.ts';
 import { watchApp } from '../rules/unknown.ts';
 import type { ExpandedApp } from './expand.ts';
 import { fetchState, type StateInput } from './fetch-state.ts';
@@ -16,14 +16,14 @@ function hasTransientFinding({ verdicts }: Judgement): boolean {
 /** Judges the apps of one cluster together. With `--wait`, it fetches the state again while a finding may pass. */
 export async function judge(
   apps: readonly ExpandedApp[],
-  input: StateInput & { readonly now: number },
+  input: StateInput & Pick<Facts, 'now' | 'skipsInfos'>,
   extraRules: readonly Rule[],
 ): Promise<Judgement> {
   const undo = apps.flatMap((app) => watchApp(app, lacksVariables(app.input.variables)));
   const rules = [...(await rulesFor(apps)), ...extraRules];
   const giveUpAt = Date.now() + (input.state?.live ? (input.state.waitMs ?? 0) : 0);
   for (let pause = FIRST_RETRY_MS; ; pause = Math.min(2 * pause, LONGEST_RETRY_MS)) {
-    const judgement = runRules(rules, apps, await fetchState(apps, rules, input), input.now);
+    const judgement = runRules(rules, apps, await fetchState(apps, rules, input), input);
     const left = giveUpAt - Date.now();
     if (left <= 0 || !hasTransientFinding(judgement)) {
       for (const restore of undo) restore();

@@ -52,6 +52,14 @@ test('plugin.yaml is a named plugin without a version or discovery', () => {
 });
 
 describe('generate', () => {
+  test.each([
+    ['info', 0],
+    ['error', 1],
+  ])('a persona without a workload, as an %s, gives exit code %i', (level, status) => {
+    const policy = [config({ rules: { 'persona.unmatched': level } }), persona()];
+    expect(sidecar({ 'apps/orders/a.yaml': configMap('a') }, policy).generate().status).toBe(status);
+  });
+
   const app = { 'apps/orders/app.yaml': application({}, { namespace: undefined }) };
 
   test.each(['apps/orders', './apps/orders/', 'apps//orders/.'])(

@@ -36,7 +36,7 @@ function gauged(apps: readonly App[]): App[] {
 
 function readingsOf(apps: readonly App[], { state, now }: Facts): Reading[] {
   const cluster = apps[0]?.cluster ?? '';
-  const { usage, verdicts } = judge([withinLimits], gauged(apps), state, now);
+  const { usage, verdicts } = judge([withinLimits], gauged(apps), state, { now });
   const peaks = usage
     .filter(({ quota }) => quota === GAUGE)
     .map(({ namespace = '', resource, peak }) => ({

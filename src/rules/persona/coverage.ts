@@ -2,7 +2,7 @@ import { APPLICATION_PERSONA } from '../../api/persona.ts';
 import { describeObject, nameOf, refOf } from '../../kube/object.ts';
 import { workloadKindOf } from '../../kube/workload.ts';
 import { appliesTo } from '../../policy/object.ts';
-import { isEnabled } from '../../report/grade.ts';
+import { isEnabled, isLower, levelOf } from '../../report/grade.ts';
 import { personaKey } from '../../report/persona-status.ts';
 import { findingIn } from '../../source/document.ts';
 import { findingAt, type Resource } from '../../source/resource.ts';
@@ -43,14 +43,21 @@ function* pending(persona: Persona, namespace: string): Generator<Outcome> {
   });
 }
 
+function namespacesOf(app: App): Set<string> {
+  return new Set([app.namespace, ...app.resources.map(({ object }) => object.metadata.namespace ?? app.namespace)]);
+}
+
+/** Whether its policy makes more than an info of a persona without a workload. */
+export function mindsUnmatched(app: App): boolean {
+  const levels = [...namespacesOf(app)].map((it) => levelOf({ rule: 'persona.unmatched' }, app.policy.grading(it)));
+  return levels.some((level) => isLower('info', level));
+}
+
 /** For each list of personas that some apps share, an app in each namespace that they render into. */
 function audiences(apps: readonly App[]): Map<readonly Persona[], Map<string, App>> {
   const byGroup = new Map<readonly Persona[], Map<string, App>>();
   for (const app of apps) {
-    const namespaces = new Set([
-      app.namespace,
-      ...app.resources.map(({ object }) => object.metadata.namespace ?? app.namespace),
-    ]);
+    const namespaces = namespacesOf(app);
     for (const group of app.policy.objectGroups(APPLICATION_PERSONA)) {
       const audience = byGroup.get(group) ?? new Map<string, App>();
       for (const namespace of namespaces) if (!audience.has(namespace)) audience.set(namespace, app);

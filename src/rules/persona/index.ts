@@ -4,7 +4,7 @@ import { personaKey } from '../../report/persona-status.ts';
 import type { Resource } from '../../source/resource.ts';
 import { budgeted, STEPS_PER_OUTCOME } from '../budgeted.ts';
 import type { App, ClusterRule, Facts, Outcome, RuleFamily } from '../rule.ts';
-import { uncovered, unmatched } from './coverage.ts';
+import { mindsUnmatched, uncovered, unmatched } from './coverage.ts';
 import { demandsIn } from './demands.ts';
 import { healthExtents, observeHealth } from './health.ts';
 import { type Match, matchPersonas, type Persona, workloadMatches } from './match.ts';
@@ -57,7 +57,7 @@ const personas: ClusterRule = {
     const matched = new Set<Persona>();
     for (const app of apps)
       for (const outcome of budgeted(app, () => checkApp(app, facts, matched))) yield [app, outcome];
-    yield* unmatched(apps, matched);
+    yield* unmatched(facts.skipsInfos ? apps.filter(mindsUnmatched) : apps, matched);
   },
 };
 
