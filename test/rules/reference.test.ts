@@ -6,7 +6,10 @@ const bare = (kind, name, namespace = 'shop') => object('v1', kind, name, { meta
 const KNOWN = ['ConfigMap', 'Secret', 'PersistentVolumeClaim'].map((kind) => bare(kind, 'unrelated'));
 const check = (objects, state = [], more = {}) =>
   repo({ 'app/all.yaml': objects, 'state.yaml': [...KNOWN, ...state], ...more }).check({ state: 'state.yaml' });
-const volume = (source) => ({ pod: { volumes: [{ name: 'v', ...source }] } });
+const volume = (source) => ({
+  pod: { volumes: [{ name: 'v', ...source }] },
+  container: { volumeMounts: [{ name: 'v', mountPath: '/v' }] },
+});
 const needsSecret = (name) => deployment('web', { container: { envFrom: [{ secretRef: { name } }] } });
 
 const OPTIONABLE = [
@@ -46,6 +49,12 @@ test.each([
 
 test.each(OPTIONABLE)('an optional %s need not (%#)', async (_, fields) => {
   expect((await check(deployment('web', fields({ optional: true })))).errors).toEqual([]);
+});
+
+test('a volume that nothing mounts only warns, unless it is a claim', async () => {
+  const unmounted = (source) => check(deployment('web', { pod: volume(source).pod }));
+  expect(await unmounted({ configMap: { name: 'x' } })).toMatchObject({ errors: [], warnings: ['reference.missing'] });
+  expect((await unmounted({ persistentVolumeClaim: { claimName: 'x' } })).errors).toEqual(['reference.missing']);
 });
 
 test('what the sync brings needs no state; anything else is not checked without it', async () => {

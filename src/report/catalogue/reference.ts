@@ -5,7 +5,7 @@ export const REFERENCE_RULES = [
     id: 'reference.missing',
     absentFrom: 'namespace',
     severity: 'error',
-    circumstances: { destination: 'warning' },
+    circumstances: { destination: 'warning', unmounted: 'warning' },
     needs: 'state',
     reason:
       "A workload's ConfigMap, Secret, claim or ServiceAccount, or an object's namespace, exists neither in the sync nor in the cluster. The destination namespace only warns, since the host may create it.",
@@ -14,6 +14,7 @@ export const REFERENCE_RULES = [
   {
     id: 'reference.key',
     severity: 'error',
+    circumstances: { unmounted: 'warning' },
     reason: 'A workload needs a key that a ConfigMap or Secret of the same app lacks, so its pods would not start.',
     remedy: 'Add the key, correct its name, or mark the reference optional.',
   },

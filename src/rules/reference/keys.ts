@@ -9,7 +9,7 @@ import { findFor } from '../applied.ts';
 import { oncePer } from '../collections.ts';
 import type { App, ObjectRule, Outcome } from '../rule.ts';
 import { makersFor } from './promises.ts';
-import { type Reference, referencesOf } from './references.ts';
+import { effectOf, type Reference, referencesOf } from './references.ts';
 import { jobNaming } from './writers.ts';
 
 const RULE = 'reference.key';
@@ -36,7 +36,9 @@ function doubtAbout(holder: KubeObject, { type, name }: Reference, workload: Res
   return isShared ? 'is marked to leave room for the fields of another manager' : undefined;
 }
 
-function keyFinding(workload: Resource, path: Path, key: string, holder: Resource): Outcome {
+function keyFinding(workload: Resource, reference: Reference, key: string, holder: Resource): Outcome {
+  const { path } = reference;
+  const { effect, ...grade } = effectOf(reference);
   const { kind, metadata } = holder.object;
   const keys = [...keysOf(holder.object)];
   const meant = closestWord(key, keys);
@@ -44,7 +46,8 @@ function keyFinding(workload: Resource, path: Path, key: string, holder: Resourc
   const has = keys.length > 0 && keys.length <= MOST_LISTED ? ` It has ${listed(keys)}.` : '';
   return findingAt(workload, path, {
     rule: RULE,
-    message: `${kind} ${metadata.name} has no key ${quoteValue(key)}, so the pods would not start.${has}`,
+    message: `${kind} ${metadata.name} has no key ${quoteValue(key)}, ${effect}.${has}`,
+    ...grade,
     remedy: meant ? `Set ${field} to ${meant}, or add the key.` : `Add the key to the ${kind}, or correct ${field}.`,
     related: sourceOf(holder.manifest, ['metadata', 'name']),
   });
@@ -61,7 +64,7 @@ function* checkKeys(workload: Resource, reference: Reference, app: App): Generat
     app.budget.spend('steps', keysOf(holder.object).size);
     const doubt = doubtAbout(holder.object, reference, workload, app);
     if (doubt) yield { rule: RULE, reason: `${type.kind} ${name} ${doubt}.`, object: refOf(object) };
-    else yield keyFinding(workload, path, key, holder);
+    else yield keyFinding(workload, { ...reference, path }, key, holder);
   }
 }
 

@@ -9,7 +9,7 @@ import { budgeted } from '../budgeted.ts';
 import { append, oncePer } from '../collections.ts';
 import type { App, ClusterRule, Outcome } from '../rule.ts';
 import { type PromisesTo, promisesOf } from './promises.ts';
-import { type Reference, referencesOf } from './references.ts';
+import { effectOf, type Reference, referencesOf } from './references.ts';
 import { creatorOfSecret, jobNaming } from './writers.ts';
 
 const RULE = 'reference.missing';
@@ -26,7 +26,9 @@ interface Context {
 
 const occupied = oncePer((state: State) => new Set(state.before.namespaces()));
 
-function missingFinding(workload: Resource, { type, name, path }: Reference, { app, state }: Context): Outcome {
+function missingFinding(workload: Resource, reference: Reference, { app, state }: Context): Outcome {
+  const { type, name, path } = reference;
+  const { effect, ...grade } = effectOf(reference);
   const { namespace } = workload.object.metadata;
   const field = fieldToEdit(workload, path);
   const isOptionable =
@@ -36,7 +38,8 @@ function missingFinding(workload: Resource, { type, name, path }: Reference, { a
   const meant = closestWord(name, others.map(nameOf));
   return findingAt(workload, path, {
     rule: RULE,
-    message: `${type.kind} ${name} is neither in this sync nor in namespace ${namespace}, so the pods would not start.`,
+    message: `${type.kind} ${name} is neither in this sync nor in namespace ${namespace}, ${effect}.`,
+    ...grade,
     remedy: `Add the ${type.kind}, or correct ${field}${meant ? `, perhaps to ${meant}` : ''}.${isOptionable ? ' If the pods can do without it, set optional: true.' : ''}`,
   });
 }

@@ -51,7 +51,7 @@ export const lateReferences: ObjectRule = {
   ids: ['reference.order'],
   *check(workload, app, { state }) {
     const { object } = workload;
-    const references = referencesOf(object);
+    const references = referencesOf(object).filter(({ isUnmounted }) => !isUnmounted);
     const step = references.length > 0 && !holdsNothingUp(object) && stepOf(workload, app);
     if (!step) return;
     const distinct = new Map(references.toReversed().map((it) => [`${it.type.kind}/${it.name}`, it]));

@@ -1,4 +1,4 @@
-import { type JsonObject, listAt, objectAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
+import { type JsonObject, listAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '../../kube/kinds.ts';
 import type { GroupKind, KubeObject } from '../../kube/object.ts';
 import { containersOf, type PodTemplate, podOf } from '../../kube/workload.ts';
@@ -10,6 +10,14 @@ export interface Reference {
   readonly name: string;
   /** Where the workload names it. */
   readonly path: Path;
+  /** It is in a volume that no container mounts, which the kubelet passes over. */
+  readonly isUnmounted?: true;
+}
+
+/** What the lack of it does, to continue a sentence, and how that grades a finding. */
+export function effectOf({ isUnmounted }: Reference): { readonly effect: string; readonly circumstance?: string } {
+  if (!isUnmounted) return { effect: 'so the pods would not start' };
+  return { effect: 'which matters only once a container mounts this volume', circumstance: 'unmounted' };
 }
 
 /** The kind, and the path of its name from a list's item. `optional` sits beside the name. */
@@ -71,20 +79,26 @@ export const referencesOf = oncePer((workload: KubeObject): readonly Reference[]
   if (!pod) return [];
   const volumes = [...pod.specPath, 'volumes'];
   const replaced = replacedVolumes(workload);
-  const isReplaced = ({ path }: Reference): boolean =>
-    replaced.has(stringAt(objectAt(workload, ...path.slice(0, volumes.length + 1)), 'name'));
-  const mounted = [
+  const volumeOf = ({ path }: Reference): string | undefined =>
+    stringAt(workload, ...path.slice(0, volumes.length + 1), 'name');
+  const used = new Set(
+    containersOf(pod).flatMap(({ spec }) => listAt(spec, 'volumeMounts').map((it) => stringAt(it, 'name'))),
+  );
+  // The scheduler wants a claim even if nothing mounts it.
+  const isUsed = (reference: Reference): boolean => reference.type === CLAIM || used.has(volumeOf(reference));
+  const inVolumes = [
     ...referencesIn(workload, volumes, VOLUME),
     ...listAt(workload, ...volumes).flatMap((_, index) =>
       referencesIn(workload, [...volumes, index, 'projected', 'sources'], PROJECTION),
     ),
-  ];
+  ].filter((reference) => !replaced.has(volumeOf(reference)));
   return [
     ...containersOf(pod).flatMap(({ path }) => [
       ...referencesIn(workload, [...path, 'envFrom'], ENV_FROM),
       ...referencesIn(workload, [...path, 'env'], ENV),
     ]),
-    ...mounted.filter((reference) => !isReplaced(reference)),
+    ...inVolumes.filter(isUsed),
+    ...inVolumes.filter((it) => !isUsed(it)).map((it): Reference => ({ ...it, isUnmounted: true })),
     ...accountOf(pod),
   ].filter((reference) => !isAlwaysThere(reference));
 });

@@ -68,7 +68,7 @@ function outcomeOf(violation: Violation, doubt: Doubt | undefined, { resource }:
   return findingAt(resource, culprit, {
     rule: RULE,
     message: `${fault}.${doubt ? ` ${doubt.note}` : ''}`,
-    remedy: `Change ${field} so that this holds, ${where}: ${oneLine(rule.rule)}`,
+    remedy: `${isTransition ? `Undo the change to ${field}, or have the ${kind} deleted and made anew. This must hold` : `Change ${field} so that this holds`}, ${where}: ${oneLine(rule.rule)}`,
     volatile: true,
     ...(doubt && { circumstance: doubt.circumstance }),
   });
