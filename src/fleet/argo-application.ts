@@ -40,6 +40,7 @@ class Application {
   readonly #placement: ArgoPlacement;
   readonly #app: DefinedApp;
   readonly #sources: readonly ArgoSource[];
+  readonly #unpinned: Finding[] = [];
 
   constructor(definition: Definition, context: FollowContext) {
     const placement = placementOf(definition.manifest);
@@ -69,9 +70,19 @@ class Application {
     return entries;
   }
 
-  #wanted({ url, revision, path, renders }: ArgoSource): Wanted {
+  #wanted({ url, revision, path, renders, at }: ArgoSource): Wanted {
     const { project } = this.#placement;
-    return { url, revision, project, path: renders ? path : undefined, isChild: Boolean(this.#definition.parent) };
+    const onUnpinned = (problem: Problem): void => {
+      this.#unpinned.push(this.#app.finding(problem, [...at, 'targetRevision']));
+    };
+    return {
+      url,
+      revision,
+      project,
+      onUnpinned,
+      path: renders ? path : undefined,
+      isChild: Boolean(this.#definition.parent),
+    };
   }
 
   /** Who builds a source, as far as can be told without a download. */
@@ -110,8 +121,8 @@ class Application {
     }
     const { tree, chart } = files;
     const effective = chart ? written : effectiveSource(source.document, this.#placement.name, { ...source, tree });
-    const unpinned = chart?.unpinned ? [this.#app.finding(chart.unpinned, [...source.at, 'targetRevision'])] : [];
-    const findings = [...effective.findings, ...unpinned, ...bypass];
+    if (chart?.unpinned) this.#wanted(source).onUnpinned?.(chart.unpinned);
+    const findings = [...effective.findings, ...this.#unpinned.splice(0), ...bypass];
     if (by === 'presync') return this.#underPlugin(source, effective, files, findings);
     const native = nativeSource(source, effective, files, this.#placement);
     return Array.isArray(native) ? { findings: [...findings, ...native] } : { files: native, findings };

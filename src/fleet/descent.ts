@@ -79,6 +79,10 @@ export class Descent {
     const identity = identityIn(definition);
     const [, ...ancestors] = lineageOf(definition);
     const key = `${identity} ${toJson(definition.manifest.value.spec ?? null)}`;
+    // What a dump of the cluster has stands for what its parent makes.
+    const namesakes = this.taken.get(identity) ?? [];
+    if (namesakes.length > 0 && [definition, ...namesakes].some(({ manifest }) => manifest.value.metadata.uid))
+      return false;
     if (this.#seen.has(key) || ancestors.some((it) => identityIn(it) === identity)) return false;
     if (ancestors.length > DEEPEST_APP || this.#seen.size >= MOST_DEFINITIONS) {
       const message = `Apps of apps go more than ${DEEPEST_APP} deep, or make more than 20,000 apps.`;
@@ -88,7 +92,7 @@ export class Descent {
       return false;
     }
     this.#seen.add(key);
-    this.taken.set(identity, [...(this.taken.get(identity) ?? []), definition]);
+    this.taken.set(identity, [...namesakes, definition]);
     return true;
   }
 

@@ -59,7 +59,7 @@ function outermost(all: readonly Candidate[]): readonly Candidate[] {
   }
   const isApplied = (candidate: Candidate, path: string): boolean => {
     const by = appliers.get(path);
-    if (by && by.size > Number(by.has(candidate))) return true;
+    if (by && !by.has(candidate)) return true;
     return posix.dirname(path) !== path && isApplied(candidate, posix.dirname(path));
   };
   const free = plain.filter((it) => !isApplied(it, it.entry.path));

@@ -80,15 +80,19 @@ export async function followKustomization(definition: Definition, context: Follo
   const bypass = context.scope === 'chosen' ? [] : [app.bypass(how, sourceOf(manifest, ['spec', 'sourceRef', 'kind']))];
   if (context.scope === 'guarded') return [app.omission(bypass)];
 
-  const unfilled = unfilledIn(
-    stringAt(value.spec, 'path'),
-    stringAt(value.spec, 'targetNamespace')?.replace(/^[a-z\d-]*$/, ''),
-  );
+  const unfilled = unfilledIn(stringAt(value.spec, 'path'), stringAt(value.spec, 'targetNamespace'));
   if (unfilled) return [app.omission([app.finding(unfilled, ['spec', 'path']), ...bypass])];
   const spec = parseBlock(kustomizationSpec(), subDocument(manifest, ['spec']));
   if (Array.isArray(spec)) return [app.omission([...spec, ...bypass])];
-  const tree = await new FluxSources(definition, context).artifact(source, pathInSource(spec.path));
+  const sources = new FluxSources(definition, context);
+  const tree = await sources.artifact(source, pathInSource(spec.path));
   if ('rule' in tree) return [app.omission([app.finding(tree, ['spec', 'sourceRef']), ...bypass])];
   const variables = variablesOf(spec, definition, context);
-  return [app.member({ ...appFromKustomization(manifest, spec, tree), variables, findings: bypass })];
+  return [
+    app.member({
+      ...appFromKustomization(manifest, spec, tree),
+      variables,
+      findings: [...sources.findings, ...bypass],
+    }),
+  ];
 }

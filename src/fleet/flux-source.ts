@@ -5,10 +5,11 @@ import { gitRefOf } from '../app/flux/source.ts';
 import { asArtifact } from '../app/flux/source-ignore.ts';
 import { describeReference, type FluxReference } from '../app/flux/surroundings.ts';
 import { listAt, stringAt } from '../kube/json.ts';
-import type { Problem } from '../report/finding.ts';
+import type { Finding, Problem } from '../report/finding.ts';
 import { cached, oncePer } from '../rules/collections.ts';
 import { LimitExceeded, limitFinding } from '../source/budget.ts';
 import { type Manifest, sourceOf, subDocument } from '../source/document.ts';
+import { withoutExcerpt } from '../source/excerpt.ts';
 import { withoutCredentials } from '../source/git/url.ts';
 import { parseBlock } from '../source/parse-block.ts';
 import { type FileTree, subTree } from '../source/tree.ts';
@@ -30,6 +31,8 @@ function packedAs(tree: FileTree, source: Manifest | undefined): FileTree {
 
 /** Finds the files of the Flux sources that one definition names. */
 export class FluxSources {
+  /** Of the downloads that were of a branch or a range. */
+  readonly findings: Finding[] = [];
   readonly #definition: Definition;
   readonly #context: FollowContext;
 
@@ -66,7 +69,10 @@ export class FluxSources {
       );
       return this.#guess(reference, path) ?? (scope === 'chosen' ? repositories.own : unknown);
     }
-    const wanted = { url, path, project: manifest.value.metadata.namespace, isChild: Boolean(parent) };
+    const onUnpinned = (problem: Problem): void => {
+      this.findings.push({ ...problem, source: withoutExcerpt(sourceOf(source, ['spec', 'ref'])) });
+    };
+    const wanted = { url, path, onUnpinned, project: manifest.value.metadata.namespace, isChild: Boolean(parent) };
     if (reference.kind === 'GitRepository') {
       if (listAt(source.value.spec, 'include').length === 0)
         return repositories.get({ ...gitRefOf(source.value), ...wanted });

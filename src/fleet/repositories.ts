@@ -23,6 +23,8 @@ export interface Wanted extends Omit<Extract<RemoteRef, { type: 'git' }>, 'type'
   readonly path?: string;
   /** Another app has made the definition. */
   readonly isChild?: boolean;
+  /** Told if a download was of a branch or a range. */
+  readonly onUnpinned?: (problem: Problem) => void;
 }
 
 const TRUNK = /^(?:refs\/heads\/)?(?:HEAD|main|master)$/;
@@ -70,7 +72,10 @@ export class Repositories {
     const near = await this.atHand(wanted);
     if (near) return near;
     const remote = await this.remotesFor(project).get({ type: 'git', url, revision, version });
-    if (!('rule' in remote)) return remote.tree;
+    if (!('rule' in remote)) {
+      if (remote.unpinned) wanted.onUnpinned?.(remote.unpinned);
+      return remote.tree;
+    }
     if (await this.checkoutOf(url)) {
       const why = `it comes from revision ${revision} of this repository, which is not what is checked out`;
       return notFollowed(why, 'Pass --fetch, or check that revision on its own.', 'other-repository');

@@ -192,3 +192,10 @@ test('values from a Secret are in no report', () => {
   expect(shown).toContain('cluster.registry');
   expect(shown).not.toContain('hunter2');
 });
+
+test('a failure that may come of a variable is not checked', () => {
+  const templates = { 'values.schema.json': '{"properties": {"replicas": {"type": "integer"}}}' };
+  const check = (replicas) =>
+    released([helmRepository, helmRelease({ values: { replicas } })], { templates }).check().ok;
+  expect([check('${replicas}'), check('many')]).toEqual([true, false]);
+});

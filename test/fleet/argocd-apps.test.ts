@@ -172,3 +172,25 @@ test('a file that cannot be read may be a definition', async () => {
   expect(outline(repo.report(['--all']).findings).sort()).toEqual(['input.invalid', 'input.limit']);
   expect((await repo.fleet()).loud.sort()).toEqual(['input.invalid', 'input.limit']);
 });
+
+test("definitions that lie in their own app's folder are all taken", async () => {
+  const toCluster = (name) =>
+    nativeApp(name, { path: 'apps/web', directory: { include: 'a.yaml' } }, { destination: { name } });
+  const { names } = await gitRepo({
+    'apps/web/kustomization.yaml': 'resources: [a.yaml]',
+    'apps/web/a.yaml': settings('a'),
+    'apps/web/prod.yaml': toCluster('prod'),
+    'apps/web/test.yaml': toCluster('test'),
+  }).fleet();
+  expect(names).toEqual(['prod@prod', 'test@test']);
+});
+
+test("a dump's Application stands for the one that its parent makes", () => {
+  const live = (app) => ({ ...app, metadata: { ...app.metadata, uid: app.metadata.name } });
+  const repo = gitRepo({
+    'apps/root/web.yaml': nativeApp('web'),
+    'apps/web/a.yaml': settings('a'),
+    '../dump.yaml': [nativeApp('root'), nativeApp('web', { targetRevision: 'HEAD' })].map(live),
+  });
+  expect(repo.report(['--fleet', '--apps', '../dump.yaml']).apps.map(({ name }) => name)).toEqual(['root', 'web']);
+});

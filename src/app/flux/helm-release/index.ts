@@ -1,6 +1,8 @@
 import { helmReleaseSchema } from '../../../api/helm-release.ts';
+import { toJson } from '../../../emit/serialise.ts';
 import { isHelmHook } from '../../../host/helm.ts';
 import { isSopsEncrypted, refOf } from '../../../kube/object.ts';
+import { holdsStandIn } from '../../../kube/unknown.ts';
 import { ruleRecord } from '../../../report/catalogue/index.ts';
 import type { Finding } from '../../../report/finding.ts';
 import { formatLocation } from '../../../report/report.ts';
@@ -66,6 +68,12 @@ function concluded({ documents, findings }: Reading<Manifest>, { manifest }: Rel
   return { ...stoppedBy({ cause: 'definition', reason: 'Its chart does not render.' }), findings: reported };
 }
 
+/** Flux will fill it in before Helm sees it. */
+function holdsVariable({ manifest }: Release, { layers }: ReleaseValues): boolean {
+  const text = toJson([manifest.value.spec ?? null, ...layers.map(({ document }) => document.value)]);
+  return text.includes('${') || holdsStandIn(text);
+}
+
 /** The objects that helm-controller will make of a HelmRelease. */
 export async function renderRelease(given: Omit<Release, 'spec'>): Promise<RenderedRelease> {
   const { value } = given.manifest;
@@ -82,6 +90,12 @@ export async function renderRelease(given: Omit<Release, 'spec'>): Promise<Rende
   const chart = await chartOf(release);
   if ('cause' in chart) return stoppedBy(chart);
   const made = await template(release, chart, values);
+  if (made.findings.some(isFault) && holdsVariable(release, values)) {
+    return stoppedBy({
+      cause: 'variables',
+      reason: 'Its chart does not render without a variable that is not at hand.',
+    });
+  }
   const rendered = concluded({ ...made, findings: [...chart.findings, ...made.findings] }, release);
   return { ...rendered, secrets: values.secrets };
 }
