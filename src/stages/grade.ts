@@ -71,9 +71,11 @@ function unusedEntries(baselines: readonly LocatedBaseline[], apps: readonly Gra
       return notChecked.flatMap(({ rule }) => [...namespaces].map((namespace) => `${rule} ${namespace}`));
     }),
   );
+  const unseen = new Set(apps.flatMap(({ app }) => app.unseen.map(({ namespace }) => namespace)));
   return baselines.flatMap((baseline) =>
     baseline.objects.flatMap((object) => {
-      const mayMatch = (rule: string): boolean => unchecked.has(`${rule} ${namespaceInKey(object)}`);
+      const mayMatch = (rule: string): boolean =>
+        unseen.has(namespaceInKey(object)) || unchecked.has(`${rule} ${namespaceInKey(object)}`);
       const unused = baseline.entriesOf(object).filter((entry) => !matched.has(entry) && !mayMatch(entry.rule));
       return unused.length > 0 ? baseline.unusedFinding(object, unused) : [];
     }),

@@ -6,6 +6,7 @@ import { compareFindings } from '../../src/fleet/diff/findings.ts';
 import { evaluate } from '../../src/pipeline.ts';
 import { loadPlatformPolicy } from '../../src/policy/platform.ts';
 import { gitRepo } from '../fleet/support.ts';
+import { helmRelease } from '../support/helm.ts';
 import { config, deployment, object, persona } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
 
@@ -104,6 +105,13 @@ test('a check of the whole fleet reports the entries that match nothing', async 
   expect((await check({ wholeFleet: true })).warnings).toEqual([]);
   write({ 'app/all.yaml': orders({ replicas: 4 }) });
   expect((await check({ wholeFleet: true })).finding('policy.waiver-unused').source.file).toMatch(/baseline.yaml$/);
+});
+
+test('an entry is not called unused where a chart, which may hold its object, was not seen', async () => {
+  const { accept, write, check } = await accepted(FOUR, orders());
+  accept();
+  write({ 'app/all.yaml': helmRelease({ targetNamespace: 'shop' }, { namespace: 'charts' }) });
+  expect((await check({ wholeFleet: true, namespace: 'charts' })).warnings).toEqual([]);
 });
 
 test("a team's own baseline is ignored", async () => {

@@ -7,7 +7,6 @@ import { ruleRecord } from '../../report/catalogue/index.ts';
 import type { GradedFinding } from '../../report/finding.ts';
 import { gradeByDefault } from '../../report/grade.ts';
 import type { Report } from '../../report/report.ts';
-import { withoutNulls } from '../../source/null-members.ts';
 import { variableMask } from '../../source/substitution/secrets.ts';
 
 export interface Comparison {
@@ -32,8 +31,6 @@ function placed(object: KubeObject, destination: string, rendered: ReadonlySet<s
   const usual = within(object.metadata.namespace || destination);
   return [usual, within(undefined)].find((it) => rendered.has(identityOf(it))) ?? object;
 }
-
-const plain = (object: KubeObject): KubeObject => withoutNulls(object) as KubeObject;
 
 /**
  * One app as its host builds it, with no short source expanded, against the same behind presync. An Application has an
@@ -63,7 +60,7 @@ export async function compareBuilds(
   const changes =
     faults.length > 0
       ? []
-      : compareObjects(objects.map(plain), rendered.map(plain), {
+      : compareObjects(objects, rendered, {
           app: name,
           mask: variableMask(before),
           immutable: new Map(),
