@@ -262,3 +262,13 @@ describe('options over a folder without a kustomization', () => {
     },
   );
 });
+
+it.each([
+  ['a merge patch', 'kind: Widget\nmetadata: {name: w}\nspec: {more: 1}'],
+  ['a JSON patch', '- {op: add, path: /spec/more, value: 1}'],
+])("leaves a Render the nulls that Flux's build has after %s", async (_, patch) => {
+  const spec = 'spec:\n  empty:\n  written: null\n  list:\n  -\n  - deep:\n  last:\n';
+  const r = repo({ 'app/a.yaml': `apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}\n${spec}` });
+  const settings = { patches: [{ target: { kind: 'Widget' }, patch }] };
+  expect(await built(r, options('render', settings))).toEqual(await built(r, options('flux', settings)));
+});

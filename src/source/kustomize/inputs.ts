@@ -7,10 +7,12 @@ import { parseEmbedded } from '../embedded.ts';
 import { withoutExcerpt } from '../excerpt.ts';
 import { readBytes, readText } from '../file.ts';
 import { keepText } from '../keep-text.ts';
+import { holdsNull } from '../null-members.ts';
 import { ROOT_COPY } from '../sandbox.ts';
 import type { BuildContext } from '../tool.ts';
 import type { FileTree } from '../tree.ts';
 import { parseYaml } from '../yaml/parse.ts';
+import { entriesOf, itemsOf } from './edit.ts';
 import { lossesIn, standInForData } from './losses.ts';
 import { Mounts, type Place } from './mounts.ts';
 import { isHostsOwn, type KustomizeOptions } from './options.ts';
@@ -32,6 +34,23 @@ export function toJson(value: Json): string {
     /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+/** Whether it has a key or an item with nothing after it. Kustomize does not treat that like a written `null`. */
+export function holdsEmpty(document: Document): boolean {
+  const { value } = document;
+  if (value === null) return document.locate([]).scalar?.text === '';
+  return holdsNull(value) && [...itemsOf(document), ...entriesOf(document).map(([, it]) => it)].some(holdsEmpty);
+}
+
+/** JSON, but in block style on the way to each empty value, which between braces would become text. */
+function toYaml(document: Document, newLine = '\n'): string {
+  if (!holdsEmpty(document)) return toJson(document.value);
+  const inner = `${newLine}  `;
+  return [
+    ...itemsOf(document).map((it) => `${newLine}- ${toYaml(it, inner)}`),
+    ...entriesOf(document).map(([key, it]) => `${newLine}${toJson(key)}: ${toYaml(it, inner)}`),
+  ].join('');
 }
 
 /** A value that is no list stays, for kustomize to complain about. */
@@ -125,7 +144,7 @@ export class BuildFiles {
   /** Kustomize would take U+2028 and U+2029 for the ends of lines. */
   asWeRead(text: string, documents: readonly Document[]): string {
     const differs = !isHostsOwn(this.options) && documents.length > 0 && /[\u2028\u2029]/.test(text);
-    return differs ? documents.map((it) => toJson(keepText(it).value)).join('\n---\n') : text;
+    return differs ? documents.map((it) => toYaml(keepText(it))).join('\n---\n') : text;
   }
 
   /** Its bytes are kept, because they end up in a ConfigMap or a Secret and in the hash of its name. */
@@ -152,7 +171,7 @@ export class BuildFiles {
 
   /** Adds an object that another tool has built. With a file of its own, kustomize can tell what became of it. */
   addBuilt(document: Document, folder: string): string {
-    const reference = this.addGenerated(toJson(keepText(document).value), folder);
+    const reference = this.addGenerated(toYaml(keepText(document)), folder);
     this.documents.set(posix.join(folder, reference), [document]);
     return reference;
   }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isList, isObject, type Json, listAt, objectAt, stringAt, valueAt } from '../../kube/json.ts';
 import { type Document, subDocument } from '../document.ts';
 import { withMember } from './edit.ts';
+import { holdsEmpty } from './inputs.ts';
 import type { Kustomization, Plan } from './plan.ts';
 
 // Most kustomizations only list resources and set a namespace, and starting kustomize costs far more than that work.
@@ -32,13 +33,15 @@ const isTextMap = (map: Json | undefined): boolean =>
   map === undefined ||
   (isObject(map) && Object.keys(map).length > 0 && Object.values(map).every((it) => typeof it === 'string'));
 
-function isPassedThrough({ value }: Document): boolean {
+function isPassedThrough(document: Document): boolean {
+  const { value } = document;
   const { name, namespace = 'default', labels, annotations } = objectAt(value, 'metadata') ?? {};
   const identity = [valueAt(value, 'apiVersion'), valueAt(value, 'kind'), name, namespace];
   return (
     identity.every((it) => typeof it === 'string' && /^[^,]+$/.test(it)) &&
     !stringAt(value, 'kind')?.endsWith('List') &&
     [labels, annotations].every(isTextMap) &&
+    !holdsEmpty(document) &&
     !Object.keys(objectAt(annotations) ?? {}).some((key) => OWN_ANNOTATION.test(key))
   );
 }
