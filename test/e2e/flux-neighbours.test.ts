@@ -2,9 +2,10 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BROKEN, configWith, settings } from '../flux/fixtures.ts';
 import { eventually } from '../support/cluster.ts';
-import { readyOf, startFlux } from '../support/flux.ts';
-import { CHARTS, chart, helmRelease } from '../support/helm.ts';
+import { readyOf, startFlux, writeFiles } from '../support/flux.ts';
+import { CHARTS, chart, helmRelease, helmRepository, packedChart } from '../support/helm.ts';
 import { configMap, object } from '../support/objects.ts';
+import { chartRoutes, serve } from '../support/servers.ts';
 
 const QUOTA = object('presync.dev/v1', 'Quota', 'pods', {
   spec: { scope: 'namespace', namespaces: ['shop'], hard: { pods: 10 } },
@@ -197,6 +198,18 @@ describe('a HelmRelease', () => {
     });
     await flux.commit('release', filesOf(helmRelease(), moved));
     await unseen('moved.example.com');
+  });
+
+  test('is checked before source-controller has its chart, once policy lists the repository', async () => {
+    const { url } = await serve(chartRoutes({ '2.0.0': packedChart('2.0.0') }));
+    const listed = { ...helmRepository, spec: { url } };
+    await flux.commit(
+      'release',
+      filesOf(helmRelease({ ...chartSpec({ version: '2.0.0' }), values: { replicas: 50 } }), listed),
+    );
+    await unseen(url);
+    writeFiles(flux.policy, { 'config.yaml': configWith({ remotes: [url] }) });
+    await says('release', 'Rejected', 'quota.namespace');
   });
 
   test('reads no Secret and no other namespace by default, even an optional one', async () => {

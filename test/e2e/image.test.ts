@@ -122,7 +122,7 @@ describe('the image', () => {
     const rendered = inImage(
       [...asFirstProcess, 'plugin', 'argocd', 'serve', '--', 'sh', '-c', child],
       [
-        ...['--user', '0', '--cap-add', 'SYS_ADMIN', '--volume', `${r.root}:/repo:ro`, '--workingdir', '/repo/app'],
+        ...['--user', '0', '--cap-add', 'CAP_SYS_ADMIN', '--volume', `${r.root}:/repo:ro`, '--workingdir', '/repo/app'],
         ...['--env', 'PRESYNC_SOCKET=/tmp/presync.sock', '--env', 'ARGOCD_APP_SOURCE_PATH=app'],
       ],
     );

@@ -2,12 +2,17 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../support/cluster.ts';
+import { packedChart } from '../support/helm.ts';
 import { application, config, configMap, persona, platformConfig } from '../support/objects.ts';
 import { repo } from '../support/repo.ts';
+import { chartRoutes, serve as serveHttp } from '../support/servers.ts';
 import { childrenOf, mountPolicy, sidecarOf } from '../support/sidecar.ts';
 
 const STRICT = [platformConfig(), persona({ scaling: { minReplicas: 3 } })];
-const KUSTOMIZED = { 'built/kustomization.yaml': 'resources: [a.yaml]\n', 'built/a.yaml': configMap('a') };
+const KUSTOMIZED = {
+  'built/kustomization.yaml': 'resources: [a.yaml]\nnamePrefix: eu-\n',
+  'built/a.yaml': configMap('a'),
+};
 /** Keeps its worker busy until something kills it. */
 const ENDLESS = {
   'endless/main.jsonnet':
@@ -100,6 +105,21 @@ test('a policy swapped as the kubelet does it binds the very next render, also u
     expect((await ask('orders')).status).toBe(status);
     for (const answer of await Promise.all(during)) expect(answer.stderr).not.toMatch(/cannot be read|is empty/);
   }
+});
+
+test('a remote chart is downloaded for the projects that policy allows it, and the cache serves no other', async () => {
+  const charts = await serveHttp(chartRoutes({ '1.0.0': packedChart('1.0.0') }));
+  const dependencies = [{ name: 'web', version: '1.0.0', repository: charts.url }];
+  const { r, serve, ask } = shop({
+    'app/Chart.yaml': { apiVersion: 'v2', name: 'app', version: '1.0.0', dependencies },
+  });
+  const narrowed = { name: 'remotes', annotations: { 'presync.dev/for-projects': 'retail' } };
+  mountPolicy(r, 'second', { 'policy.yaml': [platformConfig(), config({ remotes: [charts.url] }, narrowed)] });
+  await serve(['--concurrent=1']);
+  const allowed = await ask('app', { ARGOCD_APP_PROJECT_NAME: 'retail' });
+  expect(allowed).toMatchObject({ status: 0, stdout: expect.stringContaining('kind: Deployment') });
+  const other = await ask('app', { ARGOCD_APP_PROJECT_NAME: 'other' });
+  expect(other).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('remotes') });
 });
 
 describe('under load', () => {

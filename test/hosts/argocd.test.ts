@@ -42,7 +42,8 @@ async function install() {
 
 beforeAll(async () => {
   const argocd = hostProgram('argocd');
-  [cluster, site] = await Promise.all([startCluster(), startSite()]);
+  // Argo CD prunes in the foreground, which the garbage collector completes.
+  [cluster, site] = await Promise.all([startCluster({ controllers: ['garbagecollector'] }), startSite()]);
   await install();
   const ports = [];
   while (ports.length < 6) ports.push(await freePort());

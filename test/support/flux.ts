@@ -62,7 +62,14 @@ async function defineController({ manifests, kubeconfig, peers, folder, policy }
   const local = { 'storage-path': storage, 'storage-addr': artifacts, 'storage-adv-addr': artifacts };
   const flags = Object.entries({ ...local, 'metrics-addr': monitoring, 'events-addr': peers.url });
   const args = [CLI, ...container.args, ...flags.map(([flag, value]) => `--${flag}=${value}`), ...extraArgs];
-  const env = { PATH: process.env.PATH, KUBECONFIG: kubeconfig, PRESYNC_POLICY: policy, TMPDIR: home, ...extraEnv };
+  const env = {
+    PATH: process.env.PATH,
+    KUBECONFIG: kubeconfig,
+    PRESYNC_POLICY: policy,
+    TMPDIR: home,
+    PRESYNC_CACHE: join(home, 'cache'),
+    ...extraEnv,
+  };
 
   const controller = {
     home,

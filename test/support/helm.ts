@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packTarball } from '../../src/emit/tarball.ts';
 import { object } from './objects.ts';
 import { projectRoot } from './repo.ts';
 
@@ -24,4 +25,10 @@ export function helmRelease(spec = {}, metadata = {}) {
     metadata,
     spec: { interval: '1h', chart: { spec: { chart: 'web', version: '1.0.0', sourceRef } }, ...spec },
   });
+}
+
+/** The example chart as an archive of this version. */
+export function packedChart(version) {
+  const files = chart('web', { 'Chart.yaml': `{apiVersion: v2, name: web, version: ${version}}` });
+  return packTarball(new Map(Object.entries(files)));
 }
