@@ -31,7 +31,8 @@ function mostTries({ byGlobstars }: Patterns, depth: number): number {
   let ways = 1;
   return byGlobstars.reduce((sum, patterns, globstars) => {
     if (globstars > 0) ways = Math.max(1, (ways * (depth - globstars + 1)) / globstars);
-    return sum + patterns * ways;
+    // Each try also costs more with each of them.
+    return sum + patterns * ways * 2 ** Math.max(0, globstars - 1);
   }, 0);
 }
 
