@@ -15,7 +15,7 @@ import type { RemoteOptions, Remotes } from './source/remote.ts';
 import type { BuildContext } from './source/tool.ts';
 import { annotate } from './stages/annotate.ts';
 import { build } from './stages/build.ts';
-import { type EmittedApp, emit, emitReport } from './stages/emit.ts';
+import { type EmittedApp, emit, emitReport, refuseStandIns } from './stages/emit.ts';
 import { type ExpandedApp, expand } from './stages/expand.ts';
 import type { StateInput } from './stages/fetch-state.ts';
 import { grade, unusedWaivers } from './stages/grade.ts';
@@ -197,7 +197,9 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
 
 /** All or nothing. */
 export async function run(input: RunInput, hooks: Hooks = {}): Promise<RunResult> {
-  const { report, apps } = await evaluate(input, hooks);
+  const { report: judged, apps } = await evaluate(input, hooks);
+  const unfilled = apps.flatMap(({ app }) => refuseStandIns(app));
+  const report = unfilled.length > 0 ? await emitReport(apps, { ...judged, findings: unfilled }) : judged;
   if (!report.ok) return { report, objects: [], yaml: '' };
   return { report, objects: apps.flatMap(({ objects }) => objects), yaml: apps.map(({ yaml }) => yaml).join('') };
 }

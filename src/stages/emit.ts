@@ -1,11 +1,14 @@
+import { lacksVariables } from '../app/input.ts';
 import { toYamlStream } from '../emit/serialise.ts';
 import { possibleHosts } from '../host/index.ts';
 import type { KubeObject } from '../kube/object.ts';
+import { holdsStandIn, pathsOfUnknown } from '../kube/unknown.ts';
 import type { Finding, GradedFinding } from '../report/finding.ts';
 import { groupBy } from '../report/fleet-totals.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import { buildReport, type Report } from '../report/report.ts';
 import { LIMITS, limitFinding } from '../source/budget.ts';
+import { findingIn } from '../source/document.ts';
 import { findingAt, type Resource } from '../source/resource.ts';
 import { STDIN, STDIN_LABEL } from '../source/root.ts';
 import type { ExpandedApp } from './expand.ts';
@@ -28,6 +31,23 @@ function unnamed(resource: Resource): Finding[] {
         'Set metadata.name. To have Flux make it anew when it changes, annotate it kustomize.toolkit.fluxcd.io/force: enabled.',
     }),
   ];
+}
+
+/** An app can be checked without some of its variables, but what is made of it then must not be applied. */
+export function refuseStandIns({ input, emitted, unseen }: ExpandedApp): GradedFinding[] {
+  if (!lacksVariables(input.variables)) return [];
+  const sources = [...emitted, ...unseen.map(({ resource }) => resource)].map(({ manifest }) => manifest);
+  return gradeByDefault(
+    [...new Set(sources)].flatMap((manifest) =>
+      pathsOfUnknown(manifest.value, holdsStandIn).map((path) =>
+        findingIn(manifest, path, {
+          rule: 'input.variable',
+          message: 'This needs a variable that is encrypted or not in Git, so it can be checked but not rendered.',
+          remedy: 'Pass the variable with --var or --var-file.',
+        }),
+      ),
+    ),
+  );
 }
 
 function emptyOutput({ input, emitted }: ExpandedApp): Finding {

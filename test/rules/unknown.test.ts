@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { appFromCommandLine } from '../../src/app/command-line.ts';
 import { withValueAt } from '../../src/kube/json.ts';
 import { standInFor } from '../../src/kube/unknown.ts';
+import { run } from '../../src/pipeline.ts';
 import { claim, judge, limitRange, quota, service, sized, workload } from '../quota/objects.ts';
 import { application, autoscaler, config, configMap, deployment, object, persona } from '../support/objects.ts';
+import { repo } from '../support/repo.ts';
 
 const CIPHERTEXT = 'ENC[AES256_GCM,data:AA==,iv:AA==,tag:AA==,type:str]';
 const MAIN = ['spec', 'template', 'spec', 'containers', 0];
@@ -92,6 +95,16 @@ describe.each([
     expect([result.errors, result.unchecked]).toEqual([[], expect.arrayContaining(['reference.missing'])]);
   });
 
+  test('may be what a Service or an autoscaler selects', async () => {
+    const app = [
+      web,
+      hide(service('other'), ['spec', 'selector', 'app']),
+      hide(autoscaler('other', 1, 2), ['spec', 'scaleTargetRef', 'name']),
+    ];
+    const { warnings, unchecked } = await judge(app, [], [deployment('old')], options);
+    expect([warnings, unchecked]).toEqual([[], expect.arrayContaining(['wiring.autoscaler', 'wiring.selector'])]);
+  });
+
   test('may be a namespace where the rule is required', async () => {
     const strict = config({ require: ['quota.*'] }, { annotations: { 'presync.dev/for-namespaces': 'prod-*' } });
     const policy = [strict, quota('app', { namespaces: ['prod-*'], hard: { pods: '1' } })];
@@ -117,4 +130,16 @@ test('a short source that needs a missing variable is not checked', async () => 
     [],
     expect.arrayContaining(['cluster.registry', 'output.schema']),
   ]);
+});
+
+test('what needs a missing variable is never rendered', async () => {
+  const render = (objects) => {
+    const { root } = repo({ 'app/all.yaml': objects });
+    return run({ apps: [appFromCommandLine({ root, paths: ['app'], namespace: 'shop', ...lacking })] });
+  };
+  for (const needy of [{ ...configMap('b'), data: { a: 'x.${X}' } }, application({ port: '${X}' })]) {
+    const { report, yaml } = await render([configMap('a'), needy]);
+    expect([report.findings[0], yaml]).toMatchObject([{ rule: 'input.variable', severity: 'error' }, '']);
+  }
+  expect((await render(configMap('a'))).objects).toHaveLength(1);
 });

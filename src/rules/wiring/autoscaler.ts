@@ -1,6 +1,6 @@
 import { type Json, listAt, objectAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { AUTOSCALER, LIMIT_RANGE } from '../../kube/kinds.ts';
-import { describeObject, isKind, isSopsEncrypted, type KubeObject, refOf } from '../../kube/object.ts';
+import { describeObject, isKind, type KubeObject, refOf } from '../../kube/object.ts';
 import { containersOf, podOf, WORKLOAD_KINDS } from '../../kube/workload.ts';
 import type { Finding } from '../../report/finding.ts';
 import { listed } from '../../report/wording.ts';
@@ -148,7 +148,7 @@ export const autoscalers: ObjectRule = {
       }),
   check(scaler, app, { state }) {
     const { object } = scaler;
-    if (!isAutoscaler(object) || !stringAt(object, ...TARGET, 'name') || isSopsEncrypted(object)) return [];
+    if (!isAutoscaler(object) || !stringAt(object, ...TARGET, 'name')) return [];
     return [...checkTarget(scaler, app, state), ...checkRivals(scaler, app)];
   },
 };

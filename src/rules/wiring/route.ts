@@ -1,6 +1,6 @@
 import { type Json, listAt, type Path, scalarText, stringAt, valueAt } from '../../kube/json.ts';
 import { SERVICE } from '../../kube/kinds.ts';
-import { groupOf, isKind, isSopsEncrypted, type KubeObject, refOf } from '../../kube/object.ts';
+import { groupOf, isKind, type KubeObject, refOf } from '../../kube/object.ts';
 import { listed, quoteValue } from '../../report/wording.ts';
 import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
 import { whyUnknown } from '../../state/unknown.ts';
@@ -54,7 +54,7 @@ function gatewayBackends(route: KubeObject): Backend[] {
 
 function backendsOf(object: KubeObject): Backend[] {
   const isRoute = object.kind.endsWith('Route') && groupOf(object.apiVersion) === 'gateway.networking.k8s.io';
-  if (!(isRoute || isKind(object, INGRESS)) || isSopsEncrypted(object)) return [];
+  if (!(isRoute || isKind(object, INGRESS))) return [];
   return (isRoute ? gatewayBackends(object) : ingressBackends(object)).filter(
     ({ port }) => port && port !== ANNOTATED_BACKEND,
   );

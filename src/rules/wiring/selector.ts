@@ -1,6 +1,6 @@
 import { type JsonObject, listAt, objectAt, type Path, scalarText, stringAt, valueAt } from '../../kube/json.ts';
 import { DEPLOYMENT, POD } from '../../kube/kinds.ts';
-import { describeObject, isSopsEncrypted, type KubeObject, refOf } from '../../kube/object.ts';
+import { describeObject, type KubeObject, refOf } from '../../kube/object.ts';
 import { podOf, WORKLOAD_KINDS } from '../../kube/workload.ts';
 import type { Finding } from '../../report/finding.ts';
 import { closestWord, quoteValue } from '../../report/wording.ts';
@@ -97,7 +97,7 @@ export const selectors: ObjectRule = {
     const { object } = resource;
     const { namespace } = object.metadata;
     const selector = selectorOf(object);
-    if (!selector || isSopsEncrypted(object) || selectedBy(object, app).length > 0) return [];
+    if (!selector || selectedBy(object, app).length > 0) return [];
     if (clusterPods(state).select(namespace, selector, app.budget).length > 0) return [];
     const unchecked = (doubt: string) =>
       [{ rule: RULE, reason: `It selects no pod of this sync. ${doubt}`, object: refOf(object) }] as const;
