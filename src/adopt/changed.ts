@@ -26,7 +26,8 @@ class Reads {
 
   through(tree: FileTree): FileTree {
     return {
-      ...tree,
+      directory: tree.directory,
+      display: (path) => tree.display(path),
       entry: (path) => {
         const entry = tree.entry(path);
         if (entry.type === 'missing') this.add(tree.display(path));

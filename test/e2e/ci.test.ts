@@ -1,8 +1,10 @@
 // The scripts of the GitHub Action and the GitLab template, in a shallow clone as each service makes it.
+
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { fluxKustomization } from '../fleet/support.ts';
 import { edit, withShell } from '../support/page.ts';
 import { projectRoot } from '../support/repo.ts';
 
@@ -76,6 +78,8 @@ test('the hook checks the apps that read a changed file', () => {
     'apps/plain/a.yaml': settings('a'),
     'apps/plain/b.yaml': settings('b'),
     'apps/broken/a.yaml': { ...settings('a'), dtaa: {} },
+    'definitions/flux.yaml': fluxKustomization('flux', { targetNamespace: 'shop' }),
+    'apps/flux/a.yaml': settings('flux'),
     'README.md': '',
   });
   shell('git init -q; git remote add origin https://git.example.com/shop.git; git add .; git commit -qm base');
@@ -91,8 +95,9 @@ test('the hook checks the apps that read a changed file', () => {
   };
   expect(checked('README.md')).toEqual([0]);
   expect(checked('base/settings.yaml')).toEqual([0, 'blue', 'green']);
+  expect(checked('apps/flux/a.yaml')).toEqual([0, 'flux']);
   expect(checked('definitions/broken.yaml')).toEqual([1, 'broken']);
-  expect(checked('.presync/config.yaml')).toEqual([1, 'blue', 'broken', 'green', 'plain']);
+  expect(checked('.presync/config.yaml')).toEqual([1, 'blue', 'broken', 'flux', 'green', 'plain']);
   shell('git rm -q apps/plain/b.yaml');
   expect(checked('')).toEqual([0, 'plain']);
 });

@@ -8,7 +8,7 @@ import { writeFiles } from '../support/flux.ts';
 import { chart } from '../support/helm.ts';
 import { application, config, configMap, object, persona } from '../support/objects.ts';
 import { openCrd } from '../support/open-crd.ts';
-import { cli, projectRoot } from '../support/repo.ts';
+import { cli, plugin, projectRoot } from '../support/repo.ts';
 import { client } from '../support/sidecar.ts';
 import { hostProgram, SERVICE_MONITORS, startSite } from './support.ts';
 
@@ -171,6 +171,34 @@ test('a change of policy arrives with no commit and no refresh', async () => {
   await until('orders', ({ sync }) => sync.status === 'Synced');
   writeFiles(policy, { 'persona.json': JSON.stringify(persona({ scaling: { minReplicas: 3 } })) });
   await refused('orders', 'persona.replicas-below-min');
+});
+
+test('migrate moves a running chart behind the plugin, and its Deployment does not change', async () => {
+  cluster.kubectl(['delete', 'validatingadmissionpolicybinding', 'presync-applications']);
+  const commit = site.commit(chart('old'));
+  const helm = { releaseName: 'blue', valuesObject: { image: 'example.com/web:8' } };
+  const source = { repoURL: site.repository, targetRevision: 'main', path: 'old', helm };
+  const { spec } = parse(read('argocd/examples/application.yaml'));
+  const before = JSON.stringify(inArgo('argoproj.io/v1alpha1', 'Application', 'old', { spec: { ...spec, source } }));
+  const file = join(writeFiles(join(site.folder, 'definitions'), { 'old.yaml': before }), 'old.yaml');
+  const cwd = join(site.folder, 'shop.git');
+  const after = plugin(['migrate', '--app', file, '--repo', `${site.repository}=.`], { cwd });
+  expect(after.status, after.stderr).toBe(0);
+
+  const seen = [];
+  for (const [definition, type] of [
+    [before, 'Helm'],
+    [after.stdout, 'Plugin'],
+  ]) {
+    await eventually(() => [cluster.apply(definition)]);
+    await until(
+      'old',
+      ({ sourceType, sync }) => sourceType === type && sync.status === 'Synced' && sync.revision === commit,
+    );
+    const { metadata } = await get('/apis/apps/v1/namespaces/shop/deployments/blue');
+    seen.push([metadata.uid, metadata.generation, await imageOf('blue')]);
+  }
+  expect(seen).toEqual(Array(2).fill([seen[0][0], 1, 'example.com/web:8']));
 });
 
 test('the sidecar stops cleanly, and then no app is synced unchecked', async () => {
