@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { globalAgent } from 'node:https';
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -88,11 +90,16 @@ async function verdictsOn(mutants) {
   const files = Object.fromEntries(mutants.map(({ make }, index) => [`${index}/a.json`, JSON.stringify(make())]));
   const apps = mutants.map((_, index) => ({ paths: [`${index}`], cluster: `c${index}` }));
   const report = await repo(files).check({ apps });
+  // The server has closed the connections that were idle while the pipeline ran.
+  globalAgent.destroy();
+  await setImmediate();
   const ask = async ({ label, make }, index) => {
     // The server does not look up what a pod refers to.
     const findings = report.apps[index].findings.filter(({ rule }) => /^(?:input|output)\./.test(rule));
     const ours = findings.find(({ severity }) => severity === 'error')?.message;
-    const { accepted, body } = await dryRun(ours ? make() : report.apps[index].objects[0]);
+    const object = ours ? make() : report.apps[index].objects[0];
+    // For a few invalid CRDs, the server's handler drops the connection.
+    const { accepted, body } = await dryRun(object).catch(({ message }) => ({ accepted: false, body: { message } }));
     return { label, ours, warns: findings.length > 0, theirs: accepted ? undefined : body.message };
   };
   const limit = pLimit(4);

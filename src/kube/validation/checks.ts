@@ -1,4 +1,4 @@
-import { isList, valueAt } from '../json.ts';
+import { isList, isObject, valueAt } from '../json.ts';
 import { notInEnum, showValueAt } from '../schema/problem.ts';
 import type { Field } from './field.ts';
 
@@ -16,13 +16,19 @@ const MOST_NAMED = 10;
 
 /** A check for each member, then those that relate the members to each other. */
 export function struct(members: Readonly<Record<string, Check>>, ...relations: Check[]): Check {
-  const keys = Object.keys(members);
+  const entries = Object.entries(members).map(([key, check]) => ({
+    key,
+    check,
+    evenIfAbsent: check.evenIfAbsent === true,
+  }));
+  // This runs for each struct of each object, mostly before V8 has optimised it. No field is named like Object's members.
   return (field) => {
-    for (const key of keys) {
-      const check = members[key] as Check;
-      if (check.evenIfAbsent || valueAt(field.value, key) != null) check(field.at(key));
+    const map = isObject(field.value) ? field.value : undefined;
+    for (let index = 0; index < entries.length; index++) {
+      const { key, check, evenIfAbsent } = entries[index] as (typeof entries)[number];
+      if (evenIfAbsent || map?.[key] != null) check(field.at(key));
     }
-    for (const relation of relations) relation(field);
+    for (let index = 0; index < relations.length; index++) (relations[index] as Check)(field);
   };
 }
 

@@ -9,6 +9,7 @@ import {
   filled,
   findRepeats,
   type KindChecks,
+  mergedBy,
   oneOf,
   required,
   struct,
@@ -46,7 +47,13 @@ function checkSliceAddress(address: Field): void {
 const hints = (name: Check): Check => each(struct({ name }), atMostItems(8), distinctBy('name'));
 
 const ENDPOINT = struct({
-  addresses: required(each(checkSliceAddress, atMostItems(100))),
+  addresses: required(
+    each(
+      checkSliceAddress,
+      atMostItems(100),
+      mergedBy(({ text }) => text),
+    ),
+  ),
   hostname: filled(DNS_LABEL),
   nodeName: filled(SUBDOMAIN),
   hints: struct({ forZones: hints(LABEL_VALUE), forNodes: hints(required(SUBDOMAIN)) }),
