@@ -26,7 +26,11 @@ beforeAll(async () => {
 });
 afterAll(() => flux?.stop());
 
-const kustomized = (value) => ({ ...settings(value), 'kustomization.yaml': 'resources: [settings.yaml]\n' });
+/** With a prefix, since a bare list of resources is built without the program. */
+const kustomized = (value) => ({
+  ...settings(value),
+  'kustomization.yaml': 'resources: [settings.yaml]\nnamePrefix: eu-\n',
+});
 const publishedValue = async (name) => (await flux.build(name))[0].data.value;
 const valueBecomes = (name, value) => eventually(async () => (await publishedValue(name)) === value, { what: value });
 const hasFiles = (owner, name) => existsSync(join(owner.storage, 'externalartifact/shop', name));
