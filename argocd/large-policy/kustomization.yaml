@@ -11,9 +11,15 @@ patches:
       spec:
         template:
           spec:
+            containers:
+              - name: argocd-repo-server
+              - name: presync
+                volumeMounts:
+                  - {name: large-policy, mountPath: /etc/presync/policy}
+            # Under a new name, since an apply cannot change the type of a volume that exists.
             volumes:
-              - name: presync-policy
-                configMap: null
+              - {name: presync-policy, $patch: delete}
+              - name: large-policy
                 projected:
                   sources:
                     - configMap: {name: presync-policy}

@@ -12,9 +12,14 @@ patches:
       spec:
         template:
           spec:
+            containers:
+              - name: manager
+                volumeMounts:
+                  - {name: large-policy, mountPath: /etc/presync/policy}
+            # Under a new name, since an apply cannot change the type of a volume that exists.
             volumes:
-              - name: policy
-                configMap: null
+              - {name: policy, $patch: delete}
+              - name: large-policy
                 projected:
                   sources:
                     - configMap: {name: presync-policy}

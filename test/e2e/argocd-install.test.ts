@@ -97,8 +97,9 @@ test.each([
 
   cluster.kubectl(['apply', '--server-side', '--force-conflicts', '-k', files.root]);
   const get = (...what) => JSON.parse(cluster.kubectl(['get', ...what, '-n', namespace, '-o=json']));
-  const { volumes } = get('deployments').items[0].spec.template.spec;
-  for (const { configMap } of volumes.find(({ name }) => name.endsWith('policy')).projected.sources) {
+  const { volumes, containers } = get('deployments').items[0].spec.template.spec;
+  const mount = containers.at(-1).volumeMounts.find(({ mountPath }) => mountPath === '/etc/presync/policy');
+  for (const { configMap } of volumes.find(({ name }) => name === mount.name).projected.sources) {
     for (const [name, text] of Object.entries(get('configmap', configMap.name).data))
       files.write({ [`mounted/${name}`]: text });
   }
