@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { valueAt } from '../kube/json.ts';
+import { scalarText, valueAt } from '../kube/json.ts';
 import type { Problem } from '../report/finding.ts';
 import { listed } from '../report/wording.ts';
 import { labelledFolder } from '../source/git/checkout.ts';
@@ -15,7 +15,7 @@ export interface CheckedOut extends RemoteFiles {
 
 function versionIn(tree: FileTree, folder: string): string | undefined {
   const path = posix.join(folder, 'Chart.yaml');
-  return tree.entry(path).type === 'file' ? String(valueAt(readYaml(tree.read(path)), 'version') ?? '') : undefined;
+  return tree.entry(path).type === 'file' ? scalarText(valueAt(readYaml(tree.read(path)), 'version')) : undefined;
 }
 
 /** The path of each version of a chart in a folder. */
