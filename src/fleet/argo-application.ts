@@ -2,10 +2,11 @@ import { type ArgoPlacement, type ArgoSource, IN_CLUSTER, placementOf, sourcesOf
 import { refIn } from '../app/argocd/helm-block.ts';
 import { nativeSource, type SourceFiles } from '../app/argocd/native-source.ts';
 import { appSettingsFrom } from '../app/argocd/parameters.ts';
+import { helmFilesOf, pathIsFile, unknownRefs } from '../app/argocd/refusals.ts';
 import { type EffectiveSource, effectiveSource } from '../app/argocd/source-type.ts';
 import type { AppSource } from '../app/input.ts';
 import { isOurs } from '../argocd/discover.ts';
-import { listAt, scalarText, stringAt } from '../kube/json.ts';
+import { stringAt } from '../kube/json.ts';
 import type { Finding, Problem } from '../report/finding.ts';
 import { sourceOf, subDocument } from '../source/document.ts';
 import type { FileTree } from '../source/tree.ts';
@@ -54,6 +55,10 @@ class Application {
 
   /** Argo CD runs the plugin once for each source, so each that uses it is an app here. The others are one together. */
   async follow(): Promise<Omission[]> {
+    if (this.#context.scope !== 'guarded' && !this.#sources.some(({ renders }) => renders)) {
+      const problem = notFollowed('its sources only lend their files', 'Give one a path or a chart.', 'definition');
+      return [this.#app.omission([this.#app.finding(problem, ['spec', 'sources'])], { unguarded: true })];
+    }
     const entries: Omission[] = [];
     const parts: NativePart[] = [];
     for (const source of this.#sources.filter(({ renders }) => renders)) {
@@ -122,7 +127,8 @@ class Application {
     const { tree, chart } = files;
     const effective = chart ? written : effectiveSource(source.document, this.#placement.name, { ...source, tree });
     if (chart?.unpinned) this.#wanted(source).onUnpinned?.(chart.unpinned);
-    const findings = [...effective.findings, ...this.#unpinned.splice(0), ...bypass];
+    const refused = [...unknownRefs(source, this.#sources), ...(chart ? [] : pathIsFile(source, tree))];
+    const findings = [...effective.findings, ...refused, ...this.#unpinned.splice(0), ...bypass];
     if (by === 'presync') return this.#underPlugin(source, effective, files, findings);
     const native = nativeSource(source, effective, files, this.#placement);
     return Array.isArray(native) ? { findings: [...findings, ...native] } : { files: native, findings };
@@ -153,13 +159,11 @@ class Application {
     const tree = checkout ?? (chart ? repositories.own : await repositories.get(this.#wanted(source)));
     if ('rule' in tree) return tree;
 
-    const paths = [
-      ...listAt(document.value, 'helm', 'valueFiles'),
-      ...listAt(document.value, 'helm', 'fileParameters').map((it) => stringAt(it, 'path')),
-    ];
-    const used = new Set(paths.map((path) => refIn(scalarText(path))));
+    const used = new Set(helmFilesOf(document).map(({ file }) => refIn(file)));
     const lent = new Map<string, FileTree>();
-    for (const lender of this.#sources.filter(({ ref }) => ref && used.has(ref))) {
+    for (const lender of this.#sources.filter(
+      (it) => it.ref && used.has(it.ref) && !stringAt(it.document.value, 'chart'),
+    )) {
       const files = await repositories.get({ ...this.#wanted(lender), path: undefined });
       if ('rule' in files) return files;
       lent.set(lender.ref ?? '', files);

@@ -30,6 +30,8 @@ export interface BuiltApp {
   readonly definition: Definition;
   /** As paths of the repository. */
   readonly folders: readonly string[];
+  /** The `exclude` of each folder that has one. */
+  readonly excludes: readonly (readonly [folder: string, pattern: string])[];
   readonly made: readonly Definition[];
   readonly failed: boolean;
 }
@@ -146,7 +148,10 @@ export class Descent {
     });
     const sources = [app, ...(app.otherSources ?? [])].filter(({ helm }) => !helm?.chart);
     const folders = sources.flatMap(({ tree, paths }) => paths.map((path) => tree.display(path)));
-    this.built.push({ definition: parent, folders, made, failed: hasFailed(reading) });
+    const excludes = sources.flatMap(({ tree, paths: [path = '.'], directory }) =>
+      directory?.exclude ? [[tree.display(path), directory.exclude] as const] : [],
+    );
+    this.built.push({ definition: parent, folders, excludes, made, failed: hasFailed(reading) });
     return made;
   }
 }

@@ -6,6 +6,7 @@ import { nameOf } from '../kube/object.ts';
 import type { Finding } from '../report/finding.ts';
 import { append } from '../rules/collections.ts';
 import { mapConcurrently } from '../source/concurrency.ts';
+import { matcherOf } from '../source/directory/argocd.ts';
 import { type Manifest, type Reading, sourceOf } from '../source/document.ts';
 import { clusterOfRoot, folderLabelOf, isWithin } from './clusters.ts';
 import type { Definition, FollowContext } from './definition.ts';
@@ -72,7 +73,7 @@ function outermost(all: readonly Candidate[]): readonly Candidate[] {
 function unlisted({ entry }: Candidate): Finding {
   return {
     rule: 'input.skipped',
-    message: 'No kustomization lists this file, so its apps are taken to be switched off.',
+    message: `${entry.isUnlisted ? 'No kustomization lists this file' : 'The app of its folder leaves this file out'}, so its apps are taken to be switched off.`,
     remedy: 'If it is applied by hand, name it after --fleet.',
     source: { file: entry.file },
   };
@@ -163,8 +164,14 @@ class Pass {
     const makersOf = this.#makers();
     const folders = [...new Set(this.#descent.built.flatMap((it) => it.folders))];
     const open = candidates.filter((it) => makersOf(it).length === 0 && !this.#lessons.superseded.has(keyOf(it)));
-    const isOff = ({ entry }: Candidate): boolean =>
-      Boolean(entry.isUnlisted) && folders.some((it) => isWithin(entry.path, it));
+    const excludes = this.#descent.built
+      .flatMap((it) => (it.failed ? [] : it.excludes))
+      .map(([folder, pattern]) => ({ folder, matches: matcherOf(pattern, false) }));
+    const isOff = ({ entry: { path, type, isNamed, isUnlisted, isMarked } }: Candidate): boolean => {
+      if (isNamed || type !== 'file') return false;
+      if ((isUnlisted || isMarked) && folders.some((it) => isWithin(path, it))) return true;
+      return excludes.some(({ folder, matches }) => isWithin(path, folder) && matches(posix.relative(folder, path)));
+    };
     this.#findings.push(...open.filter(isOff).map(unlisted));
     const built = new Set(this.#descent.built.flatMap((it) => (it.failed ? [] : it.folders)));
     return open.filter((it) => !isOff(it) && !built.has(it.entry.path));

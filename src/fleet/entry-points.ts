@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { listAt, stringAt } from '../kube/json.ts';
 import type { Finding } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
+import { SKIP_MARKER } from '../source/directory/files.ts';
 import type { Manifest, Reading } from '../source/document.ts';
-import { readDocuments } from '../source/file.ts';
+import { readDocuments, readText } from '../source/file.ts';
 import { DIRECTORY, KUSTOMIZE } from '../source/tools.ts';
 import type { FileTree } from '../source/tree.ts';
 import type { Claim } from '../source/walk.ts';
@@ -23,6 +24,8 @@ export interface EntryPoint {
   readonly isNamed?: boolean;
   /** It lies in the folder of a kustomization, and none lists it. */
   readonly isUnlisted?: boolean;
+  /** It tells Argo CD to pass over it. */
+  readonly isMarked?: boolean;
 }
 
 /** Which files and folders the repository's kustomizations list. */
@@ -107,7 +110,10 @@ export function findEntryPoints(
       .filter((it) => it.tool === DIRECTORY && isFree(it))
       .flatMap(({ path, file, within }): EntryPoint[] => {
         const written = read(file);
-        return written ? [{ path, file, type: 'file', written, isUnlisted: Boolean(within) && !named.has(path) }] : [];
+        if (!written) return [];
+        const text = readText(tree, file, new Budget());
+        const isMarked = typeof text === 'string' && text.includes(SKIP_MARKER);
+        return [{ path, file, type: 'file', written, isNamed: named.has(path), isUnlisted: Boolean(within), isMarked }];
       }),
     ...folders
       .filter((it) => isFree(it) && it.reached.length > 0)

@@ -57,11 +57,11 @@ function variablesOf(
 export async function followKustomization(definition: Definition, context: FollowContext): Promise<Omission[]> {
   const { manifest, cluster } = definition;
   const { value } = manifest;
-  const [kind, name = '', namespace = namespaceOf(definition)] = ['kind', 'name', 'namespace'].map((field) =>
+  const [kind = '', name = '', namespace = namespaceOf(definition)] = ['kind', 'name', 'namespace'].map((field) =>
     stringAt(value.spec, 'sourceRef', field),
   );
-  // Without a source it is a patch. The app of a Render is the Render's.
-  if (kind === undefined) return [];
+  // Without a source it is a patch, unless an app applies it. The app of a Render is the Render's.
+  if (kind === '' && !definition.parent) return [];
   if (kind === 'ExternalArtifact' && context.referenced.find({ kind: 'Render', namespace, name }, definition))
     return [];
 
@@ -77,7 +77,10 @@ export async function followKustomization(definition: Definition, context: Follo
   const app = new DefinedApp(definition, placement, context);
   const how =
     kind === 'ExternalArtifact' ? `no Render makes ${describeReference(source)}` : `it reads a ${kind} directly`;
-  const bypass = context.scope === 'chosen' ? [] : [app.bypass(how, sourceOf(manifest, ['spec', 'sourceRef', 'kind']))];
+  const bypass =
+    context.scope === 'chosen' || kind === ''
+      ? []
+      : [app.bypass(how, sourceOf(manifest, ['spec', 'sourceRef', 'kind']))];
   if (context.scope === 'guarded') return [app.omission(bypass)];
 
   const unfilled = unfilledIn(stringAt(value.spec, 'path'), stringAt(value.spec, 'targetNamespace'));

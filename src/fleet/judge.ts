@@ -7,6 +7,7 @@ import { ruleRecord } from '../report/catalogue/index.ts';
 import type { CheckedApp, FleetReport } from '../report/fleet-report.ts';
 import { gradeByDefault } from '../report/grade.ts';
 import type { EmittedApp } from '../stages/emit.ts';
+import { definitionsAmong } from './follow.ts';
 import type { Fleet } from './member.ts';
 
 export interface FleetEvaluation extends Evaluation {
@@ -30,6 +31,11 @@ function coverageOf({ app, yaml }: EmittedApp): Pick<CheckedApp, 'status' | 'cau
   if (chart) {
     const reason = `The objects of ${describeObject(chart.resource.object)} were not seen. ${chart.reason}`;
     return { status: 'partial', cause: chart.cause, reason };
+  }
+  const [inner] = definitionsAmong(app.resources.flatMap(({ implied, manifest }) => (implied ? [manifest] : [])));
+  if (inner) {
+    const reason = `A HelmRelease's chart makes ${describeObject(inner.value)}, whose app is not followed.`;
+    return { status: 'partial', cause: 'nested', reason };
   }
   if (!lacksVariables(input.variables) || !holdsStandIn(yaml)) return { status: 'checked' };
   return { status: 'partial', cause: 'variables', reason: 'It uses variables that are encrypted, or not in Git.' };

@@ -59,12 +59,16 @@ export class Repositories {
   }
 
   /** As `checkoutOf`, unless all signs are that the app is on a branch with other files. */
-  async atHand({ url, revision = 'HEAD', path, isChild }: Wanted): Promise<FileTree | undefined> {
-    const named = this.#named.get(repositoryKey(url));
+  async atHand(wanted: Wanted): Promise<FileTree | undefined> {
+    const named = this.#named.get(repositoryKey(wanted.url));
     if (named || this.#takesAny) return named ?? this.own;
-    const isElsewhere =
-      path !== undefined && !TRUNK.test(revision) && (path === '.' ? isChild : this.own.entry(path).type === 'missing');
-    return isElsewhere ? undefined : this.checkoutOf(url);
+    return this.isOnOtherRevision(wanted) ? undefined : this.checkoutOf(wanted.url);
+  }
+
+  /** For what is wanted of this repository. */
+  isOnOtherRevision({ revision = 'HEAD', version, path, isChild = false }: Wanted): boolean {
+    if (path === undefined || (TRUNK.test(revision) && !version)) return false;
+    return path === '.' ? isChild : this.own.entry(path).type === 'missing';
   }
 
   async get(wanted: Wanted): Promise<FileTree | Problem> {
@@ -77,7 +81,7 @@ export class Repositories {
       return remote.tree;
     }
     if (await this.checkoutOf(url)) {
-      const why = `it comes from revision ${revision} of this repository, which is not what is checked out`;
+      const why = `it comes from revision ${version ?? revision} of this repository, which is not what is checked out`;
       return notFollowed(why, 'Pass --fetch, or check that revision on its own.', 'other-repository');
     }
     return this.missing(wanted, remote);

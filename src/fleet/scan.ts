@@ -14,11 +14,17 @@ import { parseYaml } from '../source/yaml/parse.ts';
 /** The API groups whose objects define apps. */
 export const DEFINING_GROUPS = /\b(?:argoproj\.io|presync\.dev|kustomize\.toolkit\.fluxcd\.io)\/v\d/;
 
+/** Other dot-folders hold the files of tools, such as copies of modules and CI's fixtures. */
+const DEPLOYMENT_FOLDER = /^\.(?:argo(?:-?cd)?|flux(?:cd)?|gitops|k8s|kubernetes|deploy)$/;
+
+const isForeign = (name: string): boolean =>
+  name === 'node_modules' || (name.startsWith('.') && !DEPLOYMENT_FOLDER.test(name));
+
 /** Unlike an app's walk, this enters kustomizations and charts, which is where most Applications are kept. */
 export function scan(tree: FileTree, paths: readonly string[], covered: ReadonlySet<string> = new Set()): Inventory {
-  const skip = (path: string): boolean => covered.has(path) || posix.basename(path) === 'node_modules';
+  const skip = (path: string): boolean => covered.has(path) || isForeign(posix.basename(path));
   const present = paths.filter((path) => !covered.has(path) && tree.entry(path).type !== 'missing');
-  return walk(tree, present, { budget: new Budget(), enter: true, skip });
+  return walk(tree, present, { budget: new Budget(), enter: true, hidden: true, skip });
 }
 
 /** The tool without which a file is no YAML. */

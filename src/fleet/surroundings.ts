@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { pathInSource } from '../app/flux/kustomization.ts';
+import { gitRefOf } from '../app/flux/source.ts';
 import type { Surroundings } from '../app/flux/surroundings.ts';
 import { stringAt } from '../kube/json.ts';
 import type { Manifest } from '../source/document.ts';
@@ -20,13 +21,12 @@ function chartIn(tree: FileTree): RemoteFiles | undefined {
 /** On the command line, a HelmRelease can draw on the whole repository. */
 export function surroundingsOf(context: FollowContext, cluster?: string): Surroundings {
   const { referenced, repositories } = context;
-  const repositoryOf = (
-    source: Manifest | undefined,
-    path: string,
-  ): Promise<FileTree | undefined> | FileTree | undefined => {
+  const repositoryOf = async (source: Manifest | undefined, path: string): Promise<FileTree | undefined> => {
+    const { own } = repositories;
     const url = stringAt(source?.value.spec, 'url');
-    if (url) return repositories.checkoutOf(url);
-    return path !== '.' && holdsChart(repositories.own, path) ? repositories.own : undefined;
+    if (!source || !url) return path !== '.' && holdsChart(own, path) ? own : undefined;
+    const tree = await repositories.checkoutOf(url);
+    return tree === own && repositories.isOnOtherRevision({ ...gitRefOf(source.value), path }) ? undefined : tree;
   };
   return {
     object: async (reference, manifest) => referenced.find(reference, { manifest, cluster }),

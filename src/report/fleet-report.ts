@@ -16,6 +16,7 @@ export const GAP_CAUSES = {
   variables: { what: 'variables are encrypted or not in Git', mend: 'pass --var NAME=VALUE, or --var-file FILE' },
   values: { what: 'Helm values are encrypted or not in Git', mend: 'pass their objects, in the clear, with --apps' },
   operator: { what: 'an operator renders a chart', mend: 'pipe what it makes into "plugin check -"' },
+  nested: { what: "a HelmRelease's chart defines apps", mend: 'pass what it makes with --apps' },
   definition: { what: 'its definition cannot be followed', mend: 'see its finding' },
 } as const satisfies Record<string, { readonly what: string; readonly mend: string }>;
 

@@ -20,6 +20,11 @@ export function parseEmbedded(text: string, holder: Document, field: Path, budge
         return { source: outer(source), scalar };
       },
     })),
-    findings: findings.map((finding) => ({ ...finding, source: outer(finding.source ?? { file: '' }) })),
+    findings: findings.map(({ message, remedy, ...finding }) => ({
+      ...finding,
+      message: message.replace(/^The file/, "This field's text"),
+      remedy: remedy.replace(/ If the file is not a manifest.*/, ''),
+      source: outer(finding.source ?? { file: '' }),
+    })),
   };
 }

@@ -6,6 +6,7 @@ import { flattenAll } from '../source/identify.ts';
 import { STDIN } from '../source/root.ts';
 import type { BuildContext, SourceTool } from '../source/tool.ts';
 import { SOURCE_TOOLS } from '../source/tools.ts';
+import { type FileTree, leavesRoot } from '../source/tree.ts';
 import { claimedBy, walk } from '../source/walk.ts';
 
 function nothingToBuild({ name, markers = [] }: SourceTool, file: string): Finding {
@@ -26,13 +27,28 @@ function noSuchPath(path: string, source: SourceLocation): Finding {
   };
 }
 
+function leavesRepository(path: string, source: SourceLocation): Finding {
+  return {
+    rule: 'input.outside-root',
+    message: `The app's path, ${path}, leads outside its repository.`,
+    remedy: `Write it from the repository's root, with no "/" or ".." in front.`,
+    source,
+  };
+}
+
+function faultOfPath(tree: FileTree, path: string, named: SourceLocation): Finding | undefined {
+  if (path.startsWith('/') || leavesRoot(path)) return leavesRepository(path, named);
+  return tree.entry(path).type === 'missing' ? noSuchPath(path, named) : undefined;
+}
+
 async function buildSource(
   { paths, named, stdin, exclude }: AppSource & Partial<AppInput>,
   context: BuildContext,
 ): Promise<Reading> {
   const { tree, budget } = context;
   const [path = '.'] = paths;
-  if (named && tree.entry(path).type === 'missing') return { documents: [], findings: [noSuchPath(path, named)] };
+  const fault = named && faultOfPath(tree, path, named);
+  if (fault) return { documents: [], findings: [fault] };
   const chosen = SOURCE_TOOLS.find((tool) => tool.isChosen?.(context));
   if (chosen) return flattenAll(await chosen.build(paths, context), budget);
   const onDisk = paths.filter((it) => it !== STDIN);

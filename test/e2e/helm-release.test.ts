@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gitRepo, URL } from '../fleet/support.ts';
+import { gitRepo, nativeApp, URL } from '../fleet/support.ts';
 import { quota } from '../quota/objects.ts';
 import { clusterPersona } from '../support/admission.ts';
 import { CHARTS, chart, helmRelease, helmRepository } from '../support/helm.ts';
@@ -198,4 +198,33 @@ test('a failure that may come of a variable is not checked', () => {
   const check = (replicas) =>
     released([helmRepository, helmRelease({ values: { replicas } })], { templates }).check().ok;
   expect([check('${replicas}'), check('many')]).toEqual([true, false]);
+});
+
+function fleetWithChart(path, ref, files) {
+  const release = helmRelease({ chart: { spec: { chart: path, sourceRef: { kind: 'GitRepository', name: 'git' } } } });
+  return gitRepo({
+    'defs/web.yaml': nativeApp('web'),
+    'apps/web/all.yaml': [release, source('GitRepository', 'git', { url: URL, ref })],
+    ...files,
+  }).fleet();
+}
+
+test('a chart that the checked-out branch lacks is an error at the HelmRelease', async () => {
+  const { findings } = await fleetWithChart('./charts/gone', { branch: 'main' });
+  expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
+    { rule: 'output.helm-release', source: { file: 'apps/web/all.yaml' } },
+  ]);
+});
+
+test.each([{ tag: 'v1' }, { semver: '1.x' }])('a chart that only %o may have is unseen, and no error', async (ref) => {
+  expect(await fleetWithChart('./charts/gone', ref)).toMatchObject({ ok: true, apps: { web: { status: 'partial' } } });
+});
+
+test('an app whose chart defines further apps is partial', async () => {
+  const files = chart('charts/web', { 'templates/app.yaml': JSON.stringify(nativeApp('inner')) });
+  const { apps } = await fleetWithChart('charts/web', undefined, {
+    ...files,
+    'apps/inner/a.yaml': holder('inner', {}),
+  });
+  expect(apps.web).toMatchObject({ status: 'partial', cause: 'nested' });
 });

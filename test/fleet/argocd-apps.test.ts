@@ -194,3 +194,62 @@ test("a dump's Application stands for the one that its parent makes", () => {
   });
   expect(repo.report(['--fleet', '--apps', '../dump.yaml']).apps.map(({ name }) => name)).toEqual(['root', 'web']);
 });
+
+test('a definition that its app excludes, or that has the skip marker, is switched off unless it is named', async () => {
+  const scratch = gitRepo({
+    'root.yaml': nativeApp('root', { path: 'defs', directory: { recurse: true, exclude: '[!w]*' } }),
+    'defs/web.yaml': nativeApp('web'),
+    'defs/off/old.yaml': nativeApp('old'),
+    'defs/wiki.yaml': `# +argocd:skip-file-rendering\n${JSON.stringify(nativeApp('wiki'))}`,
+    'apps/web/a.yaml': settings('web'),
+  });
+  const { names, loud, findings } = await scratch.fleet();
+  expect([names, loud]).toEqual([['root', 'web'], []]);
+  const skipped = findings.filter(({ rule }) => rule === 'input.skipped').map(({ source }) => source.file);
+  expect(skipped).toEqual(['defs/off/old.yaml', 'defs/wiki.yaml']);
+  expect((await scratch.fleet(['root.yaml', 'defs/off/old.yaml'])).names).toEqual(['old', 'root', 'web']);
+});
+
+test('definitions are found in the dot-folders that are named for them', async () => {
+  const { names } = await gitRepo({
+    '.argocd/web.yaml': nativeApp('web'),
+    '.terraform/sample.yaml': nativeApp('sample'),
+    'apps/web/a.yaml': settings('web'),
+  }).fleet();
+  expect(names).toEqual(['web']);
+});
+
+const withSources = (...sources) => ({ source: undefined, sources: sources.map((it) => ({ repoURL: URL, ...it })) });
+const misspelt = { path: 'apps/web', helm: { valueFiles: ['$value/a.yaml'], ignoreMissingValueFiles: true } };
+
+test.each([
+  ['a path that is a file', nativeApp('web', { path: 'apps/web/a.yaml' }), 'input.invalid', /is a file/],
+  ['an absolute path', nativeApp('web', { path: '/apps/web' }), 'input.outside-root', /leads outside its repository/],
+  ['an unknown ref', nativeApp('web', {}, withSources(misspelt, { ref: 'values' })), 'input.invalid', /no source has/],
+  [
+    'a ref to a chart',
+    nativeApp('web', {}, withSources(misspelt, { ref: 'value', chart: 'web' })),
+    'input.invalid',
+    /that ref is a chart/,
+  ],
+  ['sources that only lend', nativeApp('web', {}, withSources({ ref: 'values' })), 'fleet.not-followed', /only lend/],
+  [
+    'values that are no YAML',
+    nativeApp('web', { helm: { values: 'a: [' } }),
+    'input.syntax',
+    /^This field's text is not valid YAML/,
+  ],
+  [
+    'values for a Helm plugin',
+    nativeApp('web', { path: 'chart', helm: { valueFiles: ['secrets://s.yaml'] } }),
+    'fleet.not-followed',
+    /needs a Helm plugin/,
+  ],
+])('%s is reported at the Application', async (_, app, rule, message) => {
+  const { findings } = await gitRepo({
+    'defs/web.yaml': app,
+    'apps/web/a.yaml': settings('web'),
+    'chart/Chart.yaml': '{apiVersion: v2, name: web, version: 1.0.0}',
+  }).fleet();
+  expect(findings.find((it) => message.test(it.message))).toMatchObject({ rule, source: { file: 'defs/web.yaml' } });
+});

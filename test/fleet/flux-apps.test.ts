@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { quota } from '../quota/objects.ts';
 import { configMap, deployment, object } from '../support/objects.ts';
-import { fluxKustomization, fluxRender, gitRepo, settings, URL } from './support.ts';
+import { fluxKustomization, fluxRender, gitRepo, nativeApp, settings, URL } from './support.ts';
 
 const inFlux = (apiVersion, kind, name, fields) =>
   object(apiVersion, kind, name, { metadata: { namespace: 'flux-system' }, ...fields });
@@ -162,4 +162,12 @@ test('an artifact that is pushed from one folder is found there, and a missing p
   }).fleet();
   expect([fleet.apps.web.paths, fleet.loud]).toEqual([['kubernetes/apps/web'], ['input.invalid gone']]);
   expect(fleet.findings[0].source).toMatchObject({ file: 'kubernetes/flux/all.yaml', line: expect.any(Number) });
+});
+
+test('a Kustomization that an app applies without a source is an error', async () => {
+  const { loud } = await gitRepo({
+    'root.yaml': nativeApp('root', { path: 'defs' }),
+    'defs/web.yaml': fluxKustomization('web', { sourceRef: undefined }),
+  }).fleet();
+  expect(loud).toEqual(['input.invalid web']);
 });

@@ -13,10 +13,10 @@ const MANIFEST_FILE = /\.(?:ya?ml|json|jsonnet)$/;
 const MOST_ALTERNATIVES = 256;
 const MOST_WILDCARDS = 4;
 
-/** `{a,b}` spelt out. As in Argo CD, `*` also matches `/`. */
+/** `{a,b}` spelt out. As in Argo CD, `*` also matches `/`, and `[!a]` is all but `a`. */
 function alternativesOf(pattern: string): string[] {
   const found: string[] = [];
-  for (const waiting = [pattern.replace(/\*+/g, '*')]; waiting.length > 0; ) {
+  for (const waiting = [pattern.replace(/\*+/g, '*').replaceAll('[!', '[^')]; waiting.length > 0; ) {
     const next = waiting.pop() ?? '';
     const [, before, choices, after] = /^(.*)\{([^{}]*)\}(.*)$/s.exec(next) ?? [];
     if (choices === undefined) found.push(next);
@@ -28,7 +28,7 @@ function alternativesOf(pattern: string): string[] {
   return found;
 }
 
-function matcherOf(pattern: string | undefined, otherwise: boolean): (path: string) => boolean {
+export function matcherOf(pattern: string | undefined, otherwise: boolean): (path: string) => boolean {
   const alternatives = pattern ? alternativesOf(pattern) : undefined;
   return (path) => alternatives?.some((it) => matchesGlob(it, path)) ?? otherwise;
 }

@@ -84,13 +84,20 @@ export class ValuesReader {
     return [];
   }
 
-  async #find({ file, tree: other, optional, named }: ValuesFile): Promise<ChartPlace[]> {
-    if (/^[a-z][\w+.-]*:\/\//i.test(file)) {
-      const remote = await this.#context.remotes.get({ type: 'file', url: file });
-      if ('rule' in remote) return this.#report(remote, named);
-      if (remote.unpinned) this.#report(remote.unpinned, named);
-      return [remote];
+  async #download(url: string, named: SourceLocation | undefined): Promise<ChartPlace[]> {
+    if (!/^https?:/i.test(url)) {
+      const message = `A values file at ${url.split(':')[0]}:// needs a Helm plugin, which presync does not run.`;
+      const remedy = 'Keep secret values in an encrypted Secret, or pipe what Helm prints into "plugin check -".';
+      return this.#report({ rule: 'input.unsupported', message, remedy }, named);
     }
+    const remote = await this.#context.remotes.get({ type: 'file', url });
+    if ('rule' in remote) return this.#report(remote, named);
+    if (remote.unpinned) this.#report(remote.unpinned, named);
+    return [remote];
+  }
+
+  async #find({ file, tree: other, optional, named }: ValuesFile): Promise<ChartPlace[]> {
+    if (/^[a-z][\w+.-]*:\/\//i.test(file)) return this.#download(file, named);
     const tree = other ?? this.#chart.tree;
     const path = posix.join(other || file.startsWith('/') ? '.' : this.#chart.path, file.replace(/^\/+/, ''));
     const entry = tree.entry(path);

@@ -70,6 +70,15 @@ async function filesOf(request: ChartRequest, wanted: Wanted, release: Release):
   return remote.type === 'git' ? { ...found, path: posix.join(found.path, chart) } : found;
 }
 
+function noSuchChart({ chart, sourceRef, written }: Wanted, { manifest }: Release): Finding {
+  const [holder, version] = written ?? [manifest, []];
+  return findingIn(holder, [...version.slice(0, -1), 'chart'], {
+    rule: 'output.helm-release',
+    message: `The chart ${chart} is not among the files of ${describeReference(sourceRef)}.`,
+    remedy: "Give the path of the chart's folder from the repository's root, or commit the folder.",
+  });
+}
+
 /** The chart as source-controller will serve it. */
 export async function chartOf(release: Release): Promise<ReleaseChart | Obstacle> {
   const wanted = await wantedBy(release);
@@ -82,6 +91,7 @@ export async function chartOf(release: Release): Promise<ReleaseChart | Obstacle
     release,
   );
   if ('cause' in chart) return chart;
+  if (chart.tree.entry(chart.path).type === 'missing') return { findings: [noSuchChart(wanted, release)] };
 
   // In a repository of files they start at its root, and in a packaged chart at the chart's.
   const start = chart.tree.entry(chart.path).type === 'folder' && sourceRef.kind !== 'HelmRepository' ? '/' : '';

@@ -89,13 +89,14 @@ export async function renderRelease(given: Omit<Release, 'spec'>): Promise<Rende
   if (values.findings.some(isFault)) return concluded({ documents: [], findings: values.findings }, release);
   const chart = await chartOf(release);
   if ('cause' in chart) return stoppedBy(chart);
-  const made = await template(release, chart, values);
-  if (made.findings.some(isFault) && holdsVariable(release, values)) {
+  const made = chart.chart ? await template(release, chart, values) : { documents: [], findings: [] };
+  const findings = [...chart.findings, ...made.findings];
+  if (findings.some(isFault) && holdsVariable(release, values)) {
     return stoppedBy({
       cause: 'variables',
       reason: 'Its chart does not render without a variable that is not at hand.',
     });
   }
-  const rendered = concluded({ ...made, findings: [...chart.findings, ...made.findings] }, release);
+  const rendered = concluded({ ...made, findings }, release);
   return { ...rendered, secrets: values.secrets };
 }
