@@ -9,6 +9,7 @@ import {
   valueAt,
 } from '../kube/json.ts';
 import { isApiVersion, isKindName } from '../kube/names.ts';
+import { groupOf } from '../kube/object.ts';
 import type { Finding } from '../report/finding.ts';
 import { quoteValue } from '../report/wording.ts';
 import { type Budget, LimitExceeded, limitFinding } from './budget.ts';
@@ -21,6 +22,13 @@ const IDENTITY_KEYS = ['apiVersion', 'kind', 'metadata'];
 const UNPORTABLE_TEXT = /[\u0085\p{Cs}]/u;
 // kustomize, and so Flux, takes it for a merge even in quotes.
 const MERGE_KEY = '<<';
+
+/** These stand for other objects, which a slip in their case would hide. */
+const FOLLOWED_KINDS = new Map([
+  ['argoproj.io', ['Application', 'ApplicationSet']],
+  ['kustomize.toolkit.fluxcd.io', ['Kustomization']],
+  ['helm.toolkit.fluxcd.io', ['HelmRelease']],
+]);
 
 function invalid(document: Document, path: Path, message: string, remedy: string): Finding {
   const field = path.length > 0 ? { field: formatPath(path) } : {};
@@ -112,6 +120,13 @@ function malformedIdentity(document: Document, object: JsonObject): Finding | un
   return invalid(document, ['items'], message, 'Make it a List, or remove the top-level "items".');
 }
 
+function miscasedKind(document: Document): Finding | undefined {
+  const [apiVersion = '', kind = ''] = ['apiVersion', 'kind'].map((key) => stringAt(document.value, key));
+  const meant = FOLLOWED_KINDS.get(groupOf(apiVersion))?.find((it) => it.toLowerCase() === kind.toLowerCase());
+  if (meant === undefined || meant === kind) return undefined;
+  return invalid(document, ['kind'], `${apiVersion} has no kind ${kind}.`, `Write it as ${meant}.`);
+}
+
 function isUnportable(value: Json | undefined): boolean {
   return typeof value === 'string' ? UNPORTABLE_TEXT.test(value) : typeof value === 'number' && !Number.isFinite(value);
 }
@@ -148,7 +163,10 @@ export function identify(flattened: readonly Document[], asTheyAre = false): Rea
     const finding =
       misnamedKustomization(document) ??
       (isObject(value) && !isData(value)
-        ? (missingKey(document, value) ?? malformedIdentity(document, value) ?? unportable(document))
+        ? (missingKey(document, value) ??
+          malformedIdentity(document, value) ??
+          miscasedKind(document) ??
+          unportable(document))
         : findingAboutData(document));
     if (finding) findings.push(finding);
     else documents.push(document as Manifest);

@@ -253,3 +253,13 @@ test.each([
   }).fleet();
   expect(findings.find((it) => message.test(it.message))).toMatchObject({ rule, source: { file: 'defs/web.yaml' } });
 });
+
+test('a kind in the wrong case does not hide an app, or a release', async () => {
+  const { findings } = await gitRepo({
+    'defs/a.yaml': nativeApp('a'),
+    'defs/b.yaml': { ...nativeApp('b'), kind: 'application' },
+    'apps/a/release.yaml': object('helm.toolkit.fluxcd.io/v2', 'Helmrelease', 'web', { spec: {} }),
+  }).fleet();
+  const remedies = findings.filter(({ severity }) => severity === 'error').map(({ remedy }) => remedy);
+  expect(remedies.sort()).toEqual(['Write it as Application.', 'Write it as HelmRelease.']);
+});
