@@ -57,7 +57,11 @@ describe('values', () => {
       'replicas is "lots", but it must be a whole number',
     ],
     [{ resourceQuotas: [{ name: 'q', hard: { cpu: '{{ .spec.bad }}' } }] }, 'katalog.invalid', 'must be a quantity'],
-    [showing({ a: '{{ add .spec.bad 1 }}' }), 'katalog.template', 'add: this string is not a number'],
+    [
+      { deployments: [{ ...web, replicas: '{{ add .spec.bad 1 }}' }] },
+      'katalog.template',
+      'add: this string is not a number',
+    ],
   ])('that do not fit name the resource and the Katalog: %j', async (lists, rule, message) => {
     const result = await checkApp(site({ bad: 'lots' }), katalog(onCreate(lists)));
     expect(result.findings).toMatchObject([

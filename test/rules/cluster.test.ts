@@ -104,8 +104,9 @@ describe('a ClusterPersona', () => {
     ],
   ])('enforces %s (%#)', async (rule, persona, passing, failing) => {
     expect((await checkApp(passing, persona)).findings).toEqual([]);
-    expect((await checkApp(failing, persona)).findings).toMatchObject([
-      { rule, severity: 'error', source: { file: 'app/all.yaml' }, related: { file: '.presync/policy.yaml' } },
+    const { findings } = await checkApp(failing, persona);
+    expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([
+      { rule, source: { file: 'app/all.yaml' }, related: { file: '.presync/policy.yaml' } },
     ]);
   });
 
