@@ -12,8 +12,6 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/e2e/**', 'test/hosts/**'],
           testTimeout: 60_000,
-          // Loading the source anew for each file would take longer than many a file's tests.
-          isolate: false,
           maxWorkers: '100%',
         },
       },
