@@ -21,7 +21,7 @@ spec:
   source: {repoURL: "${URL}", path: ${path}}
 `;
 
-function compareDiff(label: string, more: string): void {
+function compareDiff(label: string, more: string, bound?: number): void {
   const folder = mkdtempSync(join(tmpdir(), 'presync-bench-'));
   try {
     const paths = folderPaths(APPS);
@@ -30,7 +30,7 @@ function compareDiff(label: string, more: string): void {
     runIn(folder, `echo 'namePrefix: new-' >> ${paths[0]}/kustomization.yaml`);
     const commands = [`${PLUGIN} check --fleet`, `${PLUGIN} diff --fleet --base HEAD`];
     const [check = 0, diff = 0] = timeInTurns(folder, commands, 5);
-    row(label, seconds(check), seconds(diff), ratio(diff / check, 1.3));
+    row(label, seconds(check), seconds(diff), ratio(diff / check, bound));
   } finally {
     rmSync(folder, { recursive: true });
   }
@@ -40,5 +40,6 @@ console.log('\n| 200 Applications, one changed | `check --fleet` | `diff --fleet
 compareDiff(
   'overlays with a merge patch',
   `patches: [{target: {name: web}, patch: '{kind: Deployment, metadata: {name: web}, spec: {replicas: 2}}'}]\n`,
+  1.3,
 );
 compareDiff('overlays that set a namespace', '');

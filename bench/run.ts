@@ -133,3 +133,4 @@ growth('Resources of a CRD with twice as many fields', wideCrd, () => RENDER);
 
 await import('./sidecar.ts');
 await import('./fleet.ts');
+await import('./baseline.ts');
