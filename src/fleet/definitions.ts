@@ -13,7 +13,7 @@ import { DEFINING_GROUPS, generatorOf, manifestsOf, readIfMatching, scan } from 
 
 export const DEFINITION = [
   DEFINING_GROUPS,
-  /\bkind["']?\s*:\s*["']?(?:Application|ApplicationSet|Render|Kustomization)\b/i,
+  /\bkind["']?\s*:\s*["']?(?:Application|ApplicationSet|Render|Kustomization|FluxInstance)\b/i,
 ];
 
 function generated(file: string, by: string): Finding {

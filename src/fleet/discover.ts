@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { rootsOfInstances } from '../app/flux/instance.ts';
 import { pathInSource } from '../app/flux/kustomization.ts';
 import type { AppInput } from '../app/input.ts';
 import { jsonEquals, listAt, stringAt, valueAt } from '../kube/json.ts';
@@ -8,7 +9,7 @@ import { append } from '../rules/collections.ts';
 import { mapConcurrently } from '../source/concurrency.ts';
 import { matcherOf } from '../source/directory/argocd.ts';
 import { type Manifest, type Reading, sourceOf } from '../source/document.ts';
-import { clusterOfRoot, folderLabelOf, isWithin } from './clusters.ts';
+import { clusterFolderOf, clusterOfRoot, folderLabelOf, isWithin } from './clusters.ts';
 import type { Definition, FollowContext } from './definition.ts';
 import { type Builder, Descent, hasFailed, identityIn, lineageOf } from './descent.ts';
 import type { EntryPoint } from './entry-points.ts';
@@ -144,7 +145,8 @@ class Pass {
       .replace(/^-|-$/g, '');
     const built = await this.#search.readEntry(entry, name || 'apps');
     if (!hasFailed(built)) {
-      return definitionsAmong(built.documents).map((manifest) => ({ entry, manifest }));
+      const roots = rootsOfInstances(built.documents, this.#context.repositories.own);
+      return [...definitionsAmong(built.documents), ...roots].map((manifest) => ({ entry, manifest }));
     }
     if (entry.isNamed) this.#findings.push(...built.findings);
     else if (entry.type === 'template') this.#findings.push(unbuilt(entry, built));
@@ -223,11 +225,18 @@ class Pass {
     return superseded.size + remade.size + separate.size > before;
   }
 
+  /** The folder with the most apps stays in the shared cluster, so that a stray copy does not split a fleet's quotas. */
   #separateNamesakes(): void {
-    for (const namesakes of this.#descent.taken.values()) {
-      const entries = namesakes.flatMap((it) => this.#roots.get(lineageOf(it).at(-1) ?? it)?.entry ?? []);
-      const labels = new Set(entries.map(({ file }) => folderLabelOf(file)));
-      if (labels.size > 1) for (const label of labels) this.#lessons.separate.add(label);
+    const labelOf = (definition: Definition): string =>
+      folderLabelOf(this.#roots.get(lineageOf(definition).at(-1) ?? definition)?.entry.file ?? '');
+    const groups = [...this.#descent.taken.values()].map((namesakes) => [...new Set(namesakes.map(labelOf))]);
+    const sizes = new Map<string, number>();
+    for (const label of groups.flat()) sizes.set(label, (sizes.get(label) ?? 0) + 1);
+    const sizeOf = (label = ''): number => sizes.get(label) ?? 0;
+    for (const labels of groups.filter(({ length }) => length > 1)) {
+      const [first = '', ...rest] = labels.toSorted((a, b) => sizeOf(b) - sizeOf(a));
+      const stays = sizeOf(first) > sizeOf(rest[0]) && !clusterFolderOf(`${first}/`);
+      for (const label of stays ? rest : labels) this.#lessons.separate.add(label);
     }
   }
 }

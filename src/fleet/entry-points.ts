@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { rootsOfInstances } from '../app/flux/instance.ts';
 import { listAt, stringAt } from '../kube/json.ts';
 import type { Finding } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
@@ -86,7 +87,10 @@ export function findEntryPoints(
   const read = (file: string): Reading<Manifest> | undefined => {
     if (!readings.has(file)) {
       const reading = readIfMatching(tree, { tool: DIRECTORY, path: file, file }, DEFINITION);
-      const documents = definitionsAmong(reading?.documents ?? []);
+      const documents = [
+        ...definitionsAmong(reading?.documents ?? []),
+        ...rootsOfInstances(reading?.documents ?? [], tree),
+      ];
       readings.set(
         file,
         reading && documents.length + reading.findings.length > 0 ? { ...reading, documents } : undefined,

@@ -12,7 +12,8 @@ import { type Claim, type Inventory, walk } from '../source/walk.ts';
 import { parseYaml } from '../source/yaml/parse.ts';
 
 /** The API groups whose objects define apps. */
-export const DEFINING_GROUPS = /\b(?:argoproj\.io|presync\.dev|kustomize\.toolkit\.fluxcd\.io)\/v\d/;
+export const DEFINING_GROUPS =
+  /\b(?:argoproj\.io|presync\.dev|fluxcd\.controlplane\.io|kustomize\.toolkit\.fluxcd\.io)\/v\d/;
 
 /** Other dot-folders hold the files of tools, such as copies of modules and CI's fixtures. */
 const DEPLOYMENT_FOLDER = /^\.(?:argo(?:-?cd)?|flux(?:cd)?|gitops|k8s|kubernetes|deploy)$/;

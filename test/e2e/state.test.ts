@@ -162,7 +162,7 @@ describe('the components in argocd/live', () => {
       'stock.yaml': [
         server,
         object('v1', 'ServiceAccount', name, unplaced),
-        object('v1', 'ConfigMap', 'argocd-cm', unplaced),
+        ...['argocd-cm', 'argocd-cmd-params-cm'].map((it) => object('v1', 'ConfigMap', it, unplaced)),
       ],
       'kustomization.yaml': JSON.stringify({
         namespace: 'argocd',

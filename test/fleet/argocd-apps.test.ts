@@ -263,3 +263,15 @@ test('a kind in the wrong case does not hide an app, or a release', async () => 
   const remedies = findings.filter(({ severity }) => severity === 'error').map(({ remedy }) => remedy);
   expect(remedies.sort()).toEqual(['Write it as Application.', 'Write it as HelmRelease.']);
 });
+
+test("a stray namesake does not split a destination's quota", async () => {
+  const { findings } = await gitRepo({
+    '.presync/quota.yaml': quota('namespace', { hard: { pods: '1' } }),
+    'argocd/shop/apps.yaml': [nativeApp('a'), nativeApp('empty')],
+    'argocd/pay/apps.yaml': nativeApp('b'),
+    'docs/example.yaml': nativeApp('empty', { targetRevision: 'main' }),
+    'apps/empty/README.md': '',
+    ...Object.fromEntries(['a', 'b'].map((name) => [`apps/${name}/all.yaml`, deployment(name)])),
+  }).fleet();
+  expect(findings.map(({ rule }) => rule)).toContain('quota.namespace');
+});

@@ -171,3 +171,14 @@ test('a Kustomization that an app applies without a source is an error', async (
   }).fleet();
   expect(loud).toEqual(['input.invalid web']);
 });
+
+test("a FluxInstance's folder is an app", async () => {
+  const sync = { kind: 'GitRepository', url: URL, path: 'clusters/prod' };
+  const fleet = await gitRepo({
+    'clusters/prod/flux.yaml': inFlux('fluxcd.controlplane.io/v1', 'FluxInstance', 'flux', { spec: { sync } }),
+    'clusters/prod/more.yaml': [configMap('direct'), fluxKustomization('web')],
+    'apps/web/a.yaml': configMap('a'),
+  }).fleet();
+  expect([fleet.names, fleet.loud]).toEqual([['flux-system', 'web'], []]);
+  expect(fleet.namesIn('flux-system')).toContain('direct');
+});
