@@ -61,7 +61,8 @@ test("a snapshot of the App's namespace answers every rule, as --live does", () 
     'giantswarm.cluster-singleton',
     'giantswarm.invalid',
   ]);
-  expect(live.notChecked).toEqual([]);
+  // No state shows the chart of an App in the management cluster.
+  expect(live.notChecked).toMatchObject([{ rule: 'output.schema', object: { name: 'third' } }]);
   expect(saved).toEqual(live);
 });
 

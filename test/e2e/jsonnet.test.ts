@@ -44,7 +44,7 @@ describe('jsonnet', () => {
         shadowed: import '../lib/x', shadow: import 'lib/x', raw: importstr '../lib/x', lazy:: import 'absent',
       }`),
       ...{ 'app/near': '"app"', 'one/near': '"one"', 'one/both': '"one"', 'two/both': '"two"' },
-      ...{ 'two/long/path/main': 'import "../sibling"', 'two/long/sibling': '"sibling"' },
+      ...{ 'two/long/path/main': 'import "sibling"', 'two/long/path/sibling': '"sibling"' },
       ...{ 'lib/x': 'import "near"', 'lib/near': '"lib"', 'app/lib/x': '"app/lib"' },
     });
     symlinkSync('long/path', r.path('two/short'));
@@ -54,6 +54,16 @@ describe('jsonnet', () => {
       encoding: 'utf8',
     });
     expect(dataOf(await r.check({ jsonnet: { libraries: ['one', 'two'] } }))).toEqual(JSON.parse(direct.stdout).data);
+  });
+
+  it('takes ".." in a linked folder from where the link leads, unlike go-jsonnet', async () => {
+    const r = repo({
+      'app/main.jsonnet': settings("{ a: import 'short/main' }"),
+      'lib/path/main': 'import "../sibling"',
+      'lib/sibling': '"sibling"',
+    });
+    symlinkSync('../lib/path', r.path('app/short'));
+    expect(dataOf(await r.check())).toEqual({ a: 'sibling' });
   });
 
   it('finds lib and vendor beside a jsonnetfile.json', async () => {
