@@ -22,6 +22,19 @@ const yamlWithoutSpread: Plugin = {
     }),
 };
 
+/** commander needs this module only for subcommands that are programs, and it brings Node's whole network stack. */
+const commanderWithoutChildProcess: Plugin = {
+  name: 'commander-without-child-process',
+  setup({ onLoad, onResolve }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
+      importer.includes(join('node_modules', 'commander')) ? { path, namespace: 'on-demand' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
+      contents: `exports.spawn = (...args) => require('${path}').spawn(...args);`,
+    }));
+  },
+};
+
 const shared: BuildOptions = {
   absWorkingDir: root,
   bundle: true,
@@ -36,7 +49,7 @@ const commonJs: BuildOptions = {
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
   // A script that runs from a code cache cannot import(), so these become require().
   supported: { 'dynamic-import': false },
-  plugins: [yamlWithoutSpread],
+  plugins: [yamlWithoutSpread, commanderWithoutChildProcess],
   // Reading the bundle is a part of every cold start. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

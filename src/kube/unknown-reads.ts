@@ -16,6 +16,12 @@ export type UnknownTest = (value: unknown) => boolean;
 
 const tests = new WeakMap<JsonObject, UnknownTest>();
 let current: Reads | undefined;
+let watched = 0;
+
+/** False in most runs, which then need not keep track of what each check reads. */
+export function isWatching(): boolean {
+  return watched > 0;
+}
 
 /** Returns what puts the plain values back. Nothing if the object has no unknown value. */
 export function watchUnknown(object: KubeObject, isUnknown: UnknownTest): (() => void)[] {
@@ -32,7 +38,11 @@ export function watchUnknown(object: KubeObject, isUnknown: UnknownTest): (() =>
       return plain.value;
     };
     Object.defineProperty(holder, key, { get });
-    return () => Object.defineProperty(holder, key, plain);
+    watched++;
+    return () => {
+      watched--;
+      Object.defineProperty(holder, key, plain);
+    };
   });
 }
 

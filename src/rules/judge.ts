@@ -1,6 +1,8 @@
+import { isWatching } from '../kube/unknown-reads.ts';
 import type { Finding, NotChecked } from '../report/finding.ts';
 import type { PersonaObservation } from '../report/persona-status.ts';
 import type { UsageRow } from '../report/usage.ts';
+import type { Resource } from '../source/resource.ts';
 import type { State } from '../state/world.ts';
 import { budgeted } from './budgeted.ts';
 import type { App, AppRule, Facts, ObjectRule, Outcome, Rule } from './rule.ts';
@@ -25,8 +27,10 @@ function atStake({ guards, ids = guards ?? [] }: Rule, app: App, facts: Facts): 
 function outcomesFor(rule: ObjectRule | AppRule, app: App, facts: Facts): Iterable<Outcome> {
   const rules = atStake(rule, app, facts);
   if (rule.scope === 'app') return checking(app, rules, () => budgeted(app, () => rule.check(app, facts)));
+  const check = (resource: Resource): Iterable<Outcome> =>
+    isWatching() ? checking(app, rules, () => rule.check(resource, app, facts)) : rule.check(resource, app, facts);
   return budgeted(app, function* () {
-    for (const resource of app.resources) yield* checking(app, rules, () => rule.check(resource, app, facts));
+    for (const resource of app.resources) for (const outcome of check(resource)) yield outcome;
   });
 }
 

@@ -21,8 +21,12 @@ const stepsOf = remembering((field) => [...field.matchAll(/\[(.+?)\]|[^.[]+/g)].
 const partsOf = remembering((template) => template.split(/[{}]/));
 
 function valuesAt(object: KubeObject, field: string): Json[] {
+  const steps = stepsOf(field);
+  // Most objects lack the field, and this is asked of them all.
+  const list = steps.indexOf('*');
+  if (valueAt(object, ...(list < 0 ? steps : steps.slice(0, list))) === undefined) return [];
   let values: Json[] = [object];
-  for (const step of stepsOf(field)) {
+  for (const step of steps) {
     values = values.flatMap((value) => (step === '*' ? listAt(value) : [valueAt(value, step) ?? null]));
   }
   return values.filter((value) => value !== null && value !== false && value !== 'false' && value !== '');
@@ -33,7 +37,8 @@ function namesFrom(template: string, object: KubeObject): string[] {
   let names = [''];
   for (const [index, part] of partsOf(template).entries()) {
     const options = index % 2 === 0 ? [[part]] : part.split('|').map(textsAt);
-    const texts = options.find(({ length }) => length > 0) ?? [];
+    const texts = options.find(({ length }) => length > 0);
+    if (!texts) return [];
     names = names.slice(0, Math.ceil(MOST_NAMES / texts.length)).flatMap((name) => texts.map((text) => name + text));
   }
   return names;
@@ -60,21 +65,26 @@ function promisedBy(object: KubeObject, app: App): string[] {
   return [...created, ...exportsOf(object).map(({ type, name }) => identityKey(type, own, name))];
 }
 
+const promisedIn = oncePer((app: App) => oncePer((object: KubeObject) => promisedBy(object, app)));
+
 /** The objects that a controller will make or fill in for those of some apps. */
 class Promises {
   /** By identity, in which a name may start or end with `*`. */
   readonly #makers = new Map<string, Resource[]>();
+  readonly #hasPatterns: boolean;
 
   constructor(apps: readonly App[], resourcesOf: (app: App) => readonly Resource[]) {
     for (const app of apps) {
       for (const resource of resourcesOf(app))
-        for (const identity of promisedBy(resource.object, app)) append(this.#makers, identity, resource);
+        for (const identity of promisedIn(app)(resource.object)) append(this.#makers, identity, resource);
     }
+    this.#hasPatterns = [...this.#makers.keys()].some((identity) => identity.includes('*'));
   }
 
   makersOf(type: GroupKind, namespace: string | undefined, name: string): readonly Resource[] {
     if (this.#makers.size === 0 || name.length > LONGEST_NAME) return [];
-    const names = [name, ...[...name].flatMap((_, cut) => [`${name.slice(0, cut)}*`, `*${name.slice(cut + 1)}`])];
+    const cuts = this.#hasPatterns ? [...name] : [];
+    const names = [name, ...cuts.flatMap((_, cut) => [`${name.slice(0, cut)}*`, `*${name.slice(cut + 1)}`])];
     const places = namespace === undefined ? [ANYWHERE] : [namespace, ANYWHERE];
     for (const candidate of names) {
       const makers = places.flatMap((place) => this.#makers.get(identityKey(type, place, candidate)) ?? []);
