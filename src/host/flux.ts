@@ -2,10 +2,15 @@ import { annotationOf, type KubeObject, labelOf } from '../kube/object.ts';
 import type { Host } from './host.ts';
 
 /** Flux reads its switches from labels too, and in any letter case. */
-function isSwitched(object: KubeObject, name: string, value: string): boolean {
+function switchOf(name: string, value: string): (object: KubeObject) => boolean {
   const key = `kustomize.toolkit.fluxcd.io/${name}`;
-  return [annotationOf(object, key), labelOf(object, key)].some((it) => it?.toLowerCase() === value);
+  return (object) => annotationOf(object, key)?.toLowerCase() === value || labelOf(object, key)?.toLowerCase() === value;
 }
+
+const isSuspended = switchOf('reconcile', 'disabled');
+const isIgnored = switchOf('ssa', 'ignore');
+const isUnpruned = switchOf('prune', 'disabled');
+const isForced = switchOf('force', 'enabled');
 
 /** kustomize leaves out the first, and Flux the second. */
 function ignores(object: KubeObject): boolean {
@@ -16,7 +21,7 @@ function ignores(object: KubeObject): boolean {
 }
 
 function drops(object: KubeObject): boolean {
-  return ignores(object) || isSwitched(object, 'reconcile', 'disabled') || isSwitched(object, 'ssa', 'ignore');
+  return ignores(object) || isSuspended(object) || isIgnored(object);
 }
 
 export const FLUX: Host = {
@@ -27,12 +32,12 @@ export const FLUX: Host = {
   isTransient: () => false,
   trackerOf: (live) => labelOf(live, 'kustomize.toolkit.fluxcd.io/name'),
   // Pruning reads the object in the cluster, which gets no annotation from one that is dropped.
-  keeps: (object) => isSwitched(object, 'prune', 'disabled') && !drops(object),
+  keeps: (object) => isUnpruned(object) && !drops(object),
   stepOf: () => undefined,
-  createsOnly: (object) => isSwitched(object, 'ssa', 'ifnotpresent'),
-  replaces: (object, { force = false }) => force || isSwitched(object, 'force', 'enabled'),
+  createsOnly: switchOf('ssa', 'ifnotpresent'),
+  replaces: (object, { force = false }) => force || isForced(object),
   replaceAnnotation: 'kustomize.toolkit.fluxcd.io/force: enabled',
   appliesClientSide: () => false,
   appliesServerSide: () => true,
-  takesPartial: (object) => isSwitched(object, 'ssa', 'merge'),
+  takesPartial: switchOf('ssa', 'merge'),
 };

@@ -1,4 +1,4 @@
-import { compareText, type JsonObject, stringAt, valueAt } from './json.ts';
+import { compareText, isObject, type Json, type JsonObject, stringAt } from './json.ts';
 import { quietly } from './unknown-reads.ts';
 
 export interface ObjectMeta extends JsonObject {
@@ -83,12 +83,18 @@ export function describeObject(object: KubeObject): string {
   return describeRef(refOf(object));
 }
 
+/** Nothing that a map inherits is text. */
+function textIn(map: Json | undefined, key: string): string | undefined {
+  const value = isObject(map) ? map[key] : undefined;
+  return typeof value === 'string' ? value : undefined;
+}
+
 export function labelOf(object: KubeObject, key: string): string | undefined {
-  return stringAt(object.metadata, 'labels', key);
+  return textIn(object.metadata.labels, key);
 }
 
 export function annotationOf(object: KubeObject, key: string): string | undefined {
-  return stringAt(object.metadata, 'annotations', key);
+  return textIn(object.metadata.annotations, key);
 }
 
 /** Only the API server gives a uid. An object without one, such as another render's, may be yet to come. */
@@ -98,7 +104,7 @@ export function isStored(object: KubeObject): boolean {
 
 /** SOPS signs the whole object, so any change to one makes it undecryptable. */
 export function isSopsEncrypted(object: JsonObject): boolean {
-  return valueAt(object, 'sops', 'mac') !== undefined;
+  return isObject(object.sops) && object.sops.mac !== undefined;
 }
 
 export function compareIdentities(a: KubeObject, b: KubeObject): number {

@@ -15,6 +15,7 @@ export type Reads = Set<UnknownRead | Reads>;
 export type UnknownTest = (value: unknown) => boolean;
 
 const tests = new WeakMap<JsonObject, UnknownTest>();
+const NO_READS: Reads = new Set();
 let current: Reads | undefined;
 let watched = 0;
 
@@ -53,6 +54,7 @@ export function unknownTestOf(object: JsonObject): UnknownTest | undefined {
 
 /** What `work` reads is the caller's to account for, or to `replay`. */
 export function recording<Value>(work: () => Value): { readonly value: Value; readonly reads: Reads } {
+  if (watched === 0) return { value: work(), reads: NO_READS };
   const [outer, reads] = [current, new Set() as Reads];
   current = reads;
   try {

@@ -15,8 +15,11 @@ export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () =>
 export function oncePer<Key extends object, Value>(build: (key: Key) => Value): (key: Key) => Value {
   const results = new WeakMap<Key, { readonly value: Value; readonly reads: Reads }>();
   return (key) => {
-    const result = results.get(key) ?? recording(() => build(key));
-    results.set(key, result);
+    let result = results.get(key);
+    if (!result) {
+      result = recording(() => build(key));
+      results.set(key, result);
+    }
     replay(result.reads);
     return result.value;
   };

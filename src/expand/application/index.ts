@@ -108,8 +108,7 @@ export const expandApplication: Expander = (manifest, context) => {
 
   const { blueprint: own, onboarding, sources } = plan(parsed.value, manifest, context);
   const blueprint = { ...own, spec: effectiveSpec(own.spec, own.platform.defaults) };
-  const parts = APPLICATION_BUILDERS.map((build) => build(blueprint));
-  const generated = resourcesOf(parts, sources);
+  const generated = resourcesOf(APPLICATION_BUILDERS, blueprint, sources);
   const { resources, findings } = applyPatches(generated, blueprint.spec.patches ?? [], sources, context.budget);
   const clashes = inconsistencies(blueprint, sources);
   return {
@@ -133,10 +132,7 @@ export const expandIdentity: Expander = (manifest, context) => {
 
   const { blueprint, onboarding, sources } = plan(parsed.value, manifest, context);
   return {
-    resources: resourcesOf(
-      IDENTITY_BUILDERS.map((build) => build(blueprint)),
-      sources,
-    ),
+    resources: resourcesOf(IDENTITY_BUILDERS, blueprint, sources),
     findings: identityFindings(blueprint, onboarding, manifest),
   };
 };

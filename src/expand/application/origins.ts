@@ -1,3 +1,4 @@
+import { once } from '../../api/kind.ts';
 import { type Path, valueAt } from '../../kube/json.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { Config } from '../../policy/config-checks.ts';
@@ -42,12 +43,16 @@ function originOf(sources: Sources, draft: Draft, path: Path): Origin {
   return (isTranslated ? find(field) : exact) ?? { by: 'built-in default' };
 }
 
-export function resourcesOf(drafts: readonly (DraftObject | undefined)[], sources: Sources): Resource[] {
-  return drafts
-    .filter((draft) => draft !== undefined)
-    .map((draft) => ({
-      object: settle(draft) as KubeObject,
-      manifest: sources.manifest,
-      origin: (path) => originOf(sources, draft, path),
-    }));
+/** Few objects are ever asked for an origin, so a draft is built again for that, and not kept. */
+export function resourcesOf<Plan>(
+  builders: readonly ((blueprint: Plan) => DraftObject | undefined)[],
+  blueprint: Plan,
+  sources: Sources,
+): Resource[] {
+  return builders.flatMap((build): Resource | [] => {
+    const object = settle(build(blueprint)) as KubeObject | undefined;
+    if (!object) return [];
+    const draft = once(() => build(blueprint));
+    return { object, manifest: sources.manifest, origin: (path) => originOf(sources, draft(), path) };
+  });
 }

@@ -67,6 +67,11 @@ function promisedBy(object: KubeObject, app: App): string[] {
 
 const promisedIn = oncePer((app: App) => oncePer((object: KubeObject) => promisedBy(object, app)));
 
+function* patternsOf(name: string): Generator<string> {
+  yield name;
+  for (let cut = 0; cut < name.length; cut++) yield* [`${name.slice(0, cut)}*`, `*${name.slice(cut + 1)}`];
+}
+
 /** The objects that a controller will make or fill in for those of some apps. */
 class Promises {
   /** By identity, in which a name may start or end with `*`. */
@@ -83,10 +88,8 @@ class Promises {
 
   makersOf(type: GroupKind, namespace: string | undefined, name: string): readonly Resource[] {
     if (this.#makers.size === 0 || name.length > LONGEST_NAME) return [];
-    const cuts = this.#hasPatterns ? [...name] : [];
-    const names = [name, ...cuts.flatMap((_, cut) => [`${name.slice(0, cut)}*`, `*${name.slice(cut + 1)}`])];
     const places = namespace === undefined ? [ANYWHERE] : [namespace, ANYWHERE];
-    for (const candidate of names) {
+    for (const candidate of this.#hasPatterns ? patternsOf(name) : [name]) {
       const makers = places.flatMap((place) => this.#makers.get(identityKey(type, place, candidate)) ?? []);
       if (makers.length > 0) return makers;
     }
