@@ -2,7 +2,8 @@ import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type BuildOptions, build, type Plugin, transform } from 'esbuild';
+import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown';
+import { transformSync } from 'rolldown/utils';
 import manifest from '#package' with { type: 'json' };
 import { prepareSchemas } from './prepare-schemas.ts';
 
@@ -12,83 +13,82 @@ const dist = join(root, 'dist');
 /** What nearly every render needs. The other dependencies stay in node_modules until a command asks for one. */
 const BUNDLED = ['commander', 'fastest-levenshtein', 'ignore', 'js-yaml', 'picomatch', 'rfc6902', 'zod'];
 
+/** These and their imports make up cli.cjs, which has a code cache. All else is read when it is first imported. */
+const USUAL_RENDER =
+  /src.(?:cli.(?:program|commands.(?:render|argocd))|kube.validation.(?:workloads|service|autoscaler|disruption-budget|data))\.ts$/;
+
 /** Node 20 gives each object that a spread starts a shape of its own. js-yaml's state is one, which halves its speed. */
 const yamlWithoutSpread: Plugin = {
   name: 'yaml-without-spread',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /js-yaml\.mjs$/ }, async ({ path }) => {
-      const { code } = await transform(readFileSync(path, 'utf8'), { supported: { 'object-rest-spread': false } });
-      return { contents: code };
-    }),
+  transform: {
+    filter: { id: /js-yaml\.mjs$/ },
+    handler: (code, id) => transformSync(id, code, { target: 'es2017' }).code,
+  },
+  load: { filter: { id: /objectSpread2/ }, handler: () => 'export default Object.assign;' },
 };
 
 /** commander needs this module only for subcommands that are programs, and it brings Node's whole network stack. */
 const commanderWithoutChildProcess: Plugin = {
   name: 'commander-without-child-process',
-  setup({ onLoad, onResolve }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
-      importer.includes(join('node_modules', 'commander')) ? { path, namespace: 'on-demand' } : undefined,
-    );
-    onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
-      contents: `exports.spawn = (...args) => require('${path}').spawn(...args);`,
-    }));
+  resolveId: {
+    filter: { id: /^node:child_process$/ },
+    handler: (_, importer) => (importer?.includes(join('node_modules', 'commander')) ? '\0spawn' : null),
+  },
+  load: {
+    filter: { id: /^\0spawn$/ },
+    handler: () => "exports.spawn = (...args) => require('node:child_process').spawn(...args);",
   },
 };
 
-const shared: BuildOptions = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
-  logLevel: 'warning',
+function forNode(bundled: readonly string[]): InputOptions {
+  const external = Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name));
+  return {
+    cwd: root,
+    platform: 'node',
+    external: external.map((name) => new RegExp(`^${name}(?:/|$)`)),
+    transform: { target: 'node20.19' },
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  };
+}
+
+const commonJs: OutputOptions = {
+  dir: dist,
+  format: 'cjs',
+  strict: true,
+  charset: 'ascii',
+  comments: false,
+  entryFileNames: '[name].cjs',
+  chunkFileNames: 'cli-[name].cjs',
+  // A script that runs from a code cache cannot import(), so these become require().
+  dynamicImportInCjs: false,
+  // Reading the bundle is a part of every cold start. Names stay, for stack traces.
+  minify: { mangle: false, compress: { keepNames: { function: true, class: true } } },
 };
 
-const commonJs: BuildOptions = {
-  ...shared,
-  format: 'cjs',
-  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
-  // A script that runs from a code cache cannot import(), so these become require().
-  supported: { 'dynamic-import': false },
-  plugins: [yamlWithoutSpread, commanderWithoutChildProcess],
-  // Reading the bundle is a part of every cold start. Names stay, for stack traces.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 500,
-  define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
-};
+function program(name: string, entry: string, banner?: string): Promise<unknown> {
+  return build({ ...forNode([]), input: { [name]: entry }, output: { ...commonJs, postBanner: banner } });
+}
 
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([
   prepareSchemas(join(dist, 'schemas')),
   build({
-    absWorkingDir: root,
-    entryPoints: ['script.ts', 'style.css'].map((name) => `src/report/formats/html/browser/${name}`),
-    outdir: 'dist/html',
-    bundle: true,
-    minify: true,
+    cwd: root,
+    input: 'src/report/formats/html/browser/script.ts',
+    output: { dir: join(dist, 'html'), format: 'iife', minify: true },
   }),
   build({
-    ...commonJs,
-    entryPoints: ['src/cli/program.ts'],
-    outfile: 'dist/cli.cjs',
-    banner: { js: '(function (module, require, __filename, __dirname) {' },
-    footer: { js: '})' },
+    ...forNode(BUNDLED),
+    input: { cli: 'src/cli/program.ts' },
+    plugins: [yamlWithoutSpread, commanderWithoutChildProcess],
+    preserveEntrySignatures: 'allow-extension',
+    output: { ...commonJs, codeSplitting: { groups: [{ name: 'cli', test: (id) => USUAL_RENDER.test(id) || id.includes('rolldown') }] } },
   }),
-  build({
-    ...commonJs,
-    entryPoints: ['src/cli/launcher.ts'],
-    outfile: 'dist/plugin.cjs',
-    banner: { js: '#!/usr/bin/env node' },
-  }),
-  build({
-    ...shared,
-    entryPoints: ['src/index.ts'],
-    outdir: 'dist/lib',
-    format: 'esm',
-    splitting: true,
-    external: Object.keys(manifest.dependencies),
-  }),
+  program('plugin', 'src/cli/launcher.ts', '#!/usr/bin/env node'),
+  program('train', 'scripts/train-code-cache.ts'),
+  build({ ...forNode([]), input: 'src/index.ts', output: { dir: join(dist, 'lib') } }),
 ]);
+copyFileSync(join(root, 'src/report/formats/html/browser/style.css'), join(dist, 'html/style.css'));
 copyFileSync(join(root, 'src/argocd/plugin-generate.sh'), join(dist, 'plugin-generate'));
 for (const bin of Object.values(manifest.bin)) chmodSync(join(root, bin), 0o755);
 if (!isAscii(readFileSync(join(dist, 'cli.cjs'))))
@@ -96,7 +96,6 @@ if (!isAscii(readFileSync(join(dist, 'cli.cjs'))))
 
 // In a plain Node process, because a code cache only fits the V8 flags that it was made under.
 const trainer = join(dist, 'train.cjs');
-await build({ ...commonJs, entryPoints: ['scripts/train-code-cache.ts'], outfile: trainer });
 execFileSync(process.execPath, [trainer], { env: {}, stdio: ['ignore', 'ignore', 'inherit'] });
 rmSync(trainer);
 

@@ -192,14 +192,14 @@ export async function evaluate(input: RunInput, { extraRules = [], onExpanded }:
   });
   const findings = input.wholeFleet ? unusedWaivers(apps, policies) : [];
   const sources = remoteSources.get(input.remotes ?? {})?.resolved ?? [];
-  return { report: await emitReport(apps, { policy: policies.identity, usage, findings, sources }), apps };
+  return { report: emitReport(apps, { policy: policies.identity, usage, findings, sources }), apps };
 }
 
 /** All or nothing. */
 export async function run(input: RunInput, hooks: Hooks = {}): Promise<RunResult> {
   const { report: judged, apps } = await evaluate(input, hooks);
   const unfilled = apps.flatMap(({ app }) => refuseStandIns(app));
-  const report = unfilled.length > 0 ? await emitReport(apps, { ...judged, findings: unfilled }) : judged;
+  const report = unfilled.length > 0 ? emitReport(apps, { ...judged, findings: unfilled }) : judged;
   if (!report.ok) return { report, objects: [], yaml: '' };
   return { report, objects: apps.flatMap(({ objects }) => objects), yaml: apps.map(({ yaml }) => yaml).join('') };
 }

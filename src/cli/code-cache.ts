@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, Module } from 'node:module';
 import { dirname } from 'node:path';
 import { Script } from 'node:vm';
 import type { main } from './program.ts';
@@ -24,10 +24,13 @@ function readCache(bundle: string): Buffer | undefined {
 
 /** Runs the bundle from V8's code cache if there is one. Argo CD starts a process per render, and compiling is much of its time. */
 export function loadBundle(bundle: string): LoadedBundle {
-  // The build makes it one function expression in ASCII, so that it needs no decoding and no second copy.
-  const source = readFileSync(bundle, 'latin1');
+  // The build makes it ASCII, so that it needs no decoding.
+  const source = `(function (exports, require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
   const script = new Script(source, { filename: bundle, cachedData: readCache(bundle) });
-  const module = { exports: {} };
-  script.runInThisContext()(module, createRequire(bundle), bundle, dirname(bundle));
+  const [module, require] = [new Module(bundle), createRequire(bundle)];
+  // The files that it loads later require it in turn, and must get this very copy.
+  require.cache[bundle] = module;
+  script.runInThisContext()(module.exports, require, bundle, dirname(bundle));
+  module.loaded = true;
   return { main: (module.exports as Pick<LoadedBundle, 'main'>).main, script };
 }

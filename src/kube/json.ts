@@ -16,15 +16,17 @@ export function isList(value: unknown): value is readonly Json[] {
   return Array.isArray(value);
 }
 
+/** One step of a path. */
+export function memberOf(value: Json | undefined, step: string | number): Json | undefined {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) !== (typeof step === 'number')) return undefined;
+  return Object.hasOwn(value, step) ? (value as JsonObject)[step] : undefined;
+}
+
 // Every rule comes through here, mostly before V8 has optimised it, when spreads and iterators are costly.
 function follow(value: Json | undefined, path: Path): Json | undefined {
   let current = value;
-  for (let index = 0; index < path.length; index++) {
-    const step = path[index] as string | number;
-    if (typeof current !== 'object' || current === null || Array.isArray(current) !== (typeof step === 'number'))
-      return undefined;
-    current = Object.hasOwn(current, step) ? (current as JsonObject)[step] : undefined;
-  }
+  for (let index = 0; index < path.length && current !== undefined; index++)
+    current = memberOf(current, path[index] as string | number);
   return current;
 }
 

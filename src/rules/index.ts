@@ -27,6 +27,6 @@ const FAMILIES: readonly RuleFamily[] = [
   updateRules,
 ];
 
-export async function rulesFor(apps: readonly App[]): Promise<Rule[]> {
-  return (await Promise.all(FAMILIES.map((family) => family(apps)))).flat();
+export async function rulesFor(apps: readonly App[], hasState: boolean): Promise<Rule[]> {
+  return (await Promise.all(FAMILIES.map((family) => family(apps, hasState)))).flat();
 }

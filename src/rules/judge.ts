@@ -30,7 +30,11 @@ function outcomesFor(rule: ObjectRule | AppRule, app: App, facts: Facts): Iterab
   const check = (resource: Resource): Iterable<Outcome> =>
     isWatching() ? checking(app, rules, () => rule.check(resource, app, facts)) : rule.check(resource, app, facts);
   return budgeted(app, function* () {
-    for (const resource of app.resources) for (const outcome of check(resource)) yield outcome;
+    for (const resource of app.resources) {
+      const outcomes = check(resource);
+      // Nearly every answer is an empty list, and this runs for each rule and object.
+      if (!Array.isArray(outcomes) || outcomes.length > 0) yield* outcomes;
+    }
   });
 }
 

@@ -92,4 +92,4 @@ export interface ClusterRule extends RuleNeeds {
 export type Rule = ObjectRule | AppRule | ClusterRule;
 
 /** The rules that these apps call for. A family imports its code only when it has something to check. */
-export type RuleFamily = (apps: readonly App[]) => readonly Rule[] | Promise<readonly Rule[]>;
+export type RuleFamily = (apps: readonly App[], hasState: boolean) => readonly Rule[] | Promise<readonly Rule[]>;

@@ -11,6 +11,7 @@ import { LIMITS, limitFinding } from '../source/budget.ts';
 import { findingIn } from '../source/document.ts';
 import { findingAt, type Resource } from '../source/resource.ts';
 import { STDIN, STDIN_LABEL } from '../source/root.ts';
+import { maskSecrets, secretsOf } from '../source/substitution/secrets.ts';
 import type { ExpandedApp } from './expand.ts';
 import type { GradedApp } from './grade.ts';
 
@@ -107,10 +108,10 @@ function mergedFindings(apps: readonly EmittedApp[]): GradedFinding[] {
 }
 
 /** The report of all the apps, with the `findings` that belong to none of them. */
-export async function emitReport(
+export function emitReport(
   apps: readonly EmittedApp[],
   { policy, usage, findings, sources }: Pick<Report, 'policy' | 'usage' | 'findings' | 'sources'>,
-): Promise<Report> {
+): Report {
   const report = buildReport({
     policy,
     findings: [...mergedFindings(apps), ...findings],
@@ -122,7 +123,6 @@ export async function emitReport(
     sources,
   });
   if (!apps.some(({ app }) => app.input.variables?.secret?.length || app.secrets?.length)) return report;
-  const { maskSecrets, secretsOf } = await import('../source/substitution/secrets.ts');
   return maskSecrets(
     report,
     apps.flatMap(({ app }) => [...secretsOf(app.input.variables), ...(app.secrets ?? [])]),

@@ -4,7 +4,7 @@ import { type Judgement, judge as runRules } from '../rules/judge.ts';
 import type { Facts, Rule } from '../rules/rule.ts';
 import { watchApp } from '../rules/unknown.ts';
 import type { ExpandedApp } from './expand.ts';
-import { fetchState, type StateInput } from './fetch-state.ts';
+import { fetchState, hasState, type StateInput } from './fetch-state.ts';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 10_000;
@@ -20,7 +20,7 @@ export async function judge(
   extraRules: readonly Rule[],
 ): Promise<Judgement> {
   const undo = apps.flatMap((app) => watchApp(app, lacksVariables(app.input.variables)));
-  const rules = [...(await rulesFor(apps)), ...extraRules];
+  const rules = [...(await rulesFor(apps, hasState(apps, input))), ...extraRules];
   const giveUpAt = Date.now() + (input.state?.live ? (input.state.waitMs ?? 0) : 0);
   for (let pause = FIRST_RETRY_MS; ; pause = Math.min(2 * pause, LONGEST_RETRY_MS)) {
     const judgement = runRules(rules, apps, await fetchState(apps, rules, input), input);

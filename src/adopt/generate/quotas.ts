@@ -5,7 +5,7 @@ import { parseLayer } from '../../policy/layer.ts';
 import { listed } from '../../report/wording.ts';
 import { judge } from '../../rules/judge.ts';
 import { larger } from '../../rules/quota/amounts.ts';
-import { withinLimits } from '../../rules/quota/index.ts';
+import { withinLimits } from '../../rules/quota/limits.ts';
 import type { App, ClusterRule, Facts } from '../../rules/rule.ts';
 import { documentWithoutLines, withValue } from '../../source/document.ts';
 import { groupedBy, policyObject } from '../policy-object.ts';

@@ -103,7 +103,7 @@ export async function statusOf(inquiry: Inquiry, state: State, now: number): Pro
   const { name, namespace } = inquiry;
   const key = personaKey(namespace, name);
   const app = namespaceAsApp(inquiry, state);
-  const verdict = judge(await personaRules([app]), [app], state, { now }).verdicts.get(app);
+  const verdict = judge(await personaRules([app], true), [app], state, { now }).verdicts.get(app);
   const observed = verdict?.personas.filter((it) => personaKey(it.namespace, it.name) === key) ?? [];
   const isOwn = ({ object }: NotChecked): boolean =>
     observed.some(({ workloads }) => workloads.some((it) => it.kind === object?.kind && it.name === object.name));

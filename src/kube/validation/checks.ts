@@ -1,4 +1,4 @@
-import { isList, isObject, valueAt } from '../json.ts';
+import { isList, isObject, memberOf } from '../json.ts';
 import { notInEnum, showValueAt } from '../schema/problem.ts';
 import type { Field } from './field.ts';
 
@@ -158,7 +158,7 @@ export function atMostOne(keys: string): Check {
   const alternatives = keys.split(' ');
   return (field) => {
     const [first, ...others] = alternatives.filter(
-      (key) => valueAt(field.value, key) != null && field.at(key).isFilled,
+      (key) => memberOf(field.value, key) != null && field.at(key).isFilled,
     );
     for (const other of others) field.at(other).exclude(first);
   };

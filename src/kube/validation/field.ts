@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type Path, valueAt } from '../json.ts';
+import { isList, isObject, type Json, memberOf, type Path } from '../json.ts';
 import { invalidValue, type SchemaProblem } from '../schema/problem.ts';
 
 type Report = (problem: SchemaProblem) => void;
@@ -56,7 +56,7 @@ export class Field {
   }
 
   at(key: string | number, ...deeper: Path): Field {
-    const member = new Field(valueAt(this.value, key), this.#report, this, key);
+    const member = new Field(memberOf(this.value, key), this.#report, this, key);
     return deeper.length === 0 ? member : member.at(deeper[0] as string | number, ...deeper.slice(1));
   }
 

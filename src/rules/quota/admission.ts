@@ -1,12 +1,10 @@
 import { formatPath, objectAt } from '../../kube/json.ts';
-import { POD } from '../../kube/kinds.ts';
-import { isKind } from '../../kube/object.ts';
 import { replay } from '../../kube/unknown-reads.ts';
 import { podOf } from '../../kube/workload.ts';
 import type { RuleId } from '../../report/catalogue/index.ts';
 import type { Finding } from '../../report/finding.ts';
 import { listed } from '../../report/wording.ts';
-import { fieldToEdit, findingAt, type Resource } from '../../source/resource.ts';
+import { fieldToEdit, findingAt } from '../../source/resource.ts';
 import type { Allowance } from './allowances.ts';
 import type { Footprint } from './charge.ts';
 import { type ClaimTemplate, claimTemplatesOf } from './claims.ts';
@@ -14,41 +12,14 @@ import { inconsistencies } from './consistency.ts';
 import type { Change, LedgerEntry } from './ledger.ts';
 import { claimBoundRefusals, contestedDefaults, podBoundRefusals, type Refusal } from './limit-range.ts';
 import { describeContainer, fieldOf, hasPodLevelResources, SIDES, sizePod } from './pod.ts';
+import { awaitsDefaults, refused, sentence } from './refusal.ts';
 import { isInScope } from './scopes.ts';
 import { isRaised, lineOf } from './tally.ts';
 
 type Pod = NonNullable<Footprint['pod']>;
 
-function sentence(text: string): string {
-  return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
-}
-
-function refused({ resource }: Pick<Change, 'resource'>, rule: RuleId, refusal: Refusal): Finding {
-  const { message, path, otherwise, remedy, measure } = refusal;
-  const isInjected = !path.includes('resources');
-  const fields = new Set([path, otherwise ?? path].map((it) => fieldToEdit(resource, it)));
-  const resize = isInjected
-    ? 'Turn the injection off for this pod, or ask the platform team to resize the injected container.'
-    : `Set ${listed([...fields], 'or')} to an allowed value.`;
-  return findingAt(resource, path, { rule, message: sentence(message), remedy: remedy ?? resize, measure });
-}
-
 function distinct(refusals: readonly Refusal[]): Refusal[] {
   return [...new Map(refusals.map((it) => [`${formatPath(it.path)} ${it.message}`, it])).values()];
-}
-
-/** A Pod is validated after it has got its defaults, and a template before. */
-function awaitsDefaults(resource: Resource, { defaultable }: Refusal): boolean {
-  return defaultable === true && isKind(resource.object, POD);
-}
-
-/** Requests and limits that contradict each other, which the API server refuses under any LimitRange and under none. */
-export function contradictionFindings(resource: Resource): Finding[] {
-  const template = podOf(resource.object);
-  if (!template) return [];
-  return inconsistencies(sizePod(template))
-    .filter((refusal) => !awaitsDefaults(resource, refusal))
-    .map((refusal) => refused({ resource }, 'output.schema', refusal));
 }
 
 function* limitRangeFindings(change: Change, { sized }: Pod): Generator<Finding> {
@@ -56,12 +27,13 @@ function* limitRangeFindings(change: Change, { sized }: Pod): Generator<Finding>
   const found = inconsistencies(sized);
   const own = new Set(found.length === 0 ? [] : inconsistencies(sizePod(sized.template)).map(({ message }) => message));
   for (const refusal of found) {
-    if (!own.has(refusal.message)) yield refused(change, 'quota.limit-range', refusal);
+    if (!own.has(refusal.message)) yield refused(change.resource, 'quota.limit-range', refusal);
     // The LimitRanges that failed to mend it can come from state.
     else if (awaitsDefaults(change.resource, refusal))
-      yield { ...refused(change, 'output.schema', refusal), volatile: true };
+      yield { ...refused(change.resource, 'output.schema', refusal), volatile: true };
   }
-  for (const refusal of distinct(podBoundRefusals(sized, limits))) yield refused(change, 'quota.limit-range', refusal);
+  for (const refusal of distinct(podBoundRefusals(sized, limits)))
+    yield refused(change.resource, 'quota.limit-range', refusal);
 
   const contested = contestedDefaults(sized, limits);
   if (contested.length === 0) return;
@@ -127,7 +99,7 @@ export function* admissionFindings(entry: LedgerEntry, allowances: readonly Allo
     per === 'pod' || isRaised(lineOf(entry, []), 'requests.storage');
   for (const { claim, path } of claimTemplatesOf(object).filter(isRenewed)) {
     const refusals = claimBoundRefusals(objectAt(claim, 'spec') ?? {}, [...path, 'spec'], site.limits);
-    for (const refusal of distinct(refusals)) yield refused(change, 'quota.limit-range', refusal);
+    for (const refusal of distinct(refusals)) yield refused(change.resource, 'quota.limit-range', refusal);
   }
   if (!footprint.pod) return;
   yield* limitRangeFindings(change, footprint.pod);

@@ -1,9 +1,10 @@
 import type { Creation } from '../../api/creation-settings.ts';
 import { once } from '../../api/kind.ts';
 import { exportsOf } from '../../kube/exports.ts';
-import { type Json, listAt, stringAt, valueAt } from '../../kube/json.ts';
+import { type Json, listAt, memberOf } from '../../kube/json.ts';
 import { type GroupKind, groupKindOf, identityKey, type KubeObject, kindKey } from '../../kube/object.ts';
 import { remembering } from '../../kube/remembering.ts';
+import type { Settings } from '../../policy/settings.ts';
 import type { Resource } from '../../source/resource.ts';
 import { appliedResources, comesAndGoes } from '../applied.ts';
 import { append, oncePer } from '../collections.ts';
@@ -17,52 +18,56 @@ const MOST_NAMES = 10_000;
 
 const builtIn = once(() => new Map(Object.entries(builtInCreations())));
 const stepsOf = remembering((field) => [...field.matchAll(/\[(.+?)\]|[^.[]+/g)].map(([step, key]) => key ?? step));
-/** Text at the even positions, and what stood in braces at the odd ones. */
-const partsOf = remembering((template) => template.split(/[{}]/));
+/** Text, and for what stood in braces the fields to try. */
+const partsOf = remembering((template) =>
+  template
+    .split(/[{}]/)
+    .map((part, index) => (index % 2 === 0 ? part : part.split('|')))
+    .filter(Boolean),
+);
 
 function valuesAt(object: KubeObject, field: string): Json[] {
   const steps = stepsOf(field);
-  // Most objects lack the field, and this is asked of them all.
-  const list = steps.indexOf('*');
-  if (valueAt(object, ...(list < 0 ? steps : steps.slice(0, list))) === undefined) return [];
-  let values: Json[] = [object];
-  for (const step of steps) {
-    values = values.flatMap((value) => (step === '*' ? listAt(value) : [valueAt(value, step) ?? null]));
-  }
-  return values.filter((value) => value !== null && value !== false && value !== 'false' && value !== '');
+  const values: Json[] = [];
+  const collect = (value: Json | undefined, depth: number): void => {
+    if (value === undefined || value === null) return;
+    const step = steps[depth];
+    if (step === '*') for (const item of listAt(value)) collect(item, depth + 1);
+    else if (step !== undefined) collect(memberOf(value, step), depth + 1);
+    else if (value !== false && value !== 'false' && value !== '') values.push(value);
+  };
+  collect(object, 0);
+  return values;
 }
 
 function namesFrom(template: string, object: KubeObject): string[] {
-  const textsAt = (field: string): string[] => valuesAt(object, field).flatMap((value) => stringAt(value) ?? []);
+  const textsAt = (field: string): string[] => valuesAt(object, field).filter((value) => typeof value === 'string');
   let names = [''];
-  for (const [index, part] of partsOf(template).entries()) {
-    const options = index % 2 === 0 ? [[part]] : part.split('|').map(textsAt);
-    const texts = options.find(({ length }) => length > 0);
+  for (const part of partsOf(template)) {
+    const texts = typeof part === 'string' ? [part] : part.map(textsAt).find(({ length }) => length > 0);
     if (!texts) return [];
     names = names.slice(0, Math.ceil(MOST_NAMES / texts.length)).flatMap((name) => texts.map((text) => name + text));
   }
   return names;
 }
 
-function creationsOf(object: KubeObject, app: App): Creation[] {
-  const { creates } = app.policy.settings(object.metadata.namespace ?? app.namespace);
-  return [kindKey(groupKindOf(object)), '*']
-    .flatMap((key) => [
-      ...(builtIn().get(key) ?? []),
-      ...((creates && Object.hasOwn(creates, key) && creates[key]) || []),
-    ])
-    .filter(({ when }) => !when || when.some((field) => valuesAt(object, field).length > 0));
-}
+const creationsByKind = oncePer(({ creates = {} }: Settings) =>
+  remembering((kind): readonly Creation[] =>
+    [kind, '*'].flatMap((key) => [...(builtIn().get(key) ?? []), ...((Object.hasOwn(creates, key) && creates[key]) || [])]),
+  ),
+);
 
 function promisedBy(object: KubeObject, app: App): string[] {
   const own = object.metadata.namespace ?? ANYWHERE;
-  const created = creationsOf(object, app).flatMap(({ kind, names, anyNamespace }) => {
+  const settings = app.policy.settings(object.metadata.namespace ?? app.namespace);
+  const promised = exportsOf(object).map(({ type, name }) => identityKey(type, own, name));
+  for (const { kind, names, anyNamespace, when } of creationsByKind(settings)(kindKey(groupKindOf(object)))) {
+    if (when && !when.some((field) => valuesAt(object, field).length > 0)) continue;
     const namespace = anyNamespace || kind === 'Namespace' ? ANYWHERE : own;
-    return names
-      .flatMap((it) => namesFrom(it, object))
-      .map((name) => identityKey({ group: '', kind }, namespace, name));
-  });
-  return [...created, ...exportsOf(object).map(({ type, name }) => identityKey(type, own, name))];
+    for (const template of names)
+      for (const name of namesFrom(template, object)) promised.push(identityKey({ group: '', kind }, namespace, name));
+  }
+  return promised;
 }
 
 const promisedIn = oncePer((app: App) => oncePer((object: KubeObject) => promisedBy(object, app)));

@@ -1,7 +1,7 @@
 import { type JsonObject, listAt, type Path, stringAt, valueAt } from '../../kube/json.ts';
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '../../kube/kinds.ts';
 import type { GroupKind, KubeObject } from '../../kube/object.ts';
-import { containersOf, type PodTemplate, podOf } from '../../kube/workload.ts';
+import { containersOf, type PodTemplate, podOf, workloadKindOf } from '../../kube/workload.ts';
 import { oncePer } from '../collections.ts';
 
 /** An object in the workload's namespace without which its pods do not start. */
@@ -73,8 +73,7 @@ function isAlwaysThere({ type, name }: Reference): boolean {
   return name === (type === SERVICE_ACCOUNT ? 'default' : type === CONFIG_MAP && 'kube-root-ca.crt');
 }
 
-/** Image pull secrets are left out: a pod starts without them if its image can be pulled. */
-export const referencesOf = oncePer((workload: KubeObject): readonly Reference[] => {
+const referencesOfPod = oncePer((workload: KubeObject): readonly Reference[] => {
   const pod = podOf(workload);
   if (!pod) return [];
   const volumes = [...pod.specPath, 'volumes'];
@@ -102,3 +101,8 @@ export const referencesOf = oncePer((workload: KubeObject): readonly Reference[]
     ...accountOf(pod),
   ].filter((reference) => !isAlwaysThere(reference));
 });
+
+/** Image pull secrets are left out: a pod starts without them if its image can be pulled. */
+export function referencesOf(object: KubeObject): readonly Reference[] {
+  return workloadKindOf(object) ? referencesOfPod(object) : [];
+}
