@@ -22,9 +22,12 @@ const yamlWithoutSpread: Plugin = {
   name: 'yaml-without-spread',
   transform: {
     filter: { id: /js-yaml\.mjs$/ },
-    handler: (code, id) => transformSync(id, code, { target: 'es2017' }).code,
+    handler: (code, id) =>
+      transformSync(id, code, { target: 'es2017' }).code.replace(
+        /import (\w+) from "\S+objectSpread2"/,
+        'const $1 = Object.assign',
+      ),
   },
-  load: { filter: { id: /objectSpread2/ }, handler: () => 'export default Object.assign;' },
 };
 
 /** commander needs this module only for subcommands that are programs, and it brings Node's whole network stack. */
@@ -82,7 +85,10 @@ await Promise.all([
     input: { cli: 'src/cli/program.ts' },
     plugins: [yamlWithoutSpread, commanderWithoutChildProcess],
     preserveEntrySignatures: 'allow-extension',
-    output: { ...commonJs, codeSplitting: { groups: [{ name: 'cli', test: (id) => USUAL_RENDER.test(id) || id.includes('rolldown') }] } },
+    output: {
+      ...commonJs,
+      codeSplitting: { groups: [{ name: 'cli', test: (id) => USUAL_RENDER.test(id) || id.includes('rolldown') }] },
+    },
   }),
   program('plugin', 'src/cli/launcher.ts', '#!/usr/bin/env node'),
   program('train', 'scripts/train-code-cache.ts'),

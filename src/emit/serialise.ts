@@ -21,12 +21,13 @@ function textScalar(text: string, indent: string): string {
   if (!text.includes('\n') || NOT_FOR_A_BLOCK.test(text)) return oneLine(text);
   const keepsNewline = text.endsWith('\n');
   const lines = (keepsNewline ? text.slice(0, -1) : text).split('\n');
-  return `|${keepsNewline ? '' : '-'}${lines.map((line) => (line ? `\n${indent}${line}` : '\n')).join('')}`;
+  return `|${keepsNewline ? '' : '-'}${lines.map((line) => (line ? `\n${indent}  ${line}` : '\n')).join('')}`;
 }
 
 function keysOf(object: JsonObject, sorted: boolean): string[] {
   const keys = Object.keys(object).filter((key) => object[key] !== undefined);
-  return sorted && keys.length > 1 ? keys.sort() : keys;
+  // Even for two keys, sorting costs many times what it does to see that they are in order.
+  return sorted && keys.some((key, index) => index > 0 && key < (keys[index - 1] as string)) ? keys.sort() : keys;
 }
 
 /** SOPS signs values in the order that they stand in, so its objects keep theirs. */
@@ -65,10 +66,9 @@ class YamlWriter {
   }
 
   #value(value: Json, indent: string, inList: boolean): void {
-    const inner = `${indent}  `;
-    if (typeof value === 'string') this.text += ` ${textScalar(value, inner)}\n`;
-    else if (isList(value)) this.#nestedList(value, inList ? inner : indent, inList);
-    else if (isObject(value)) this.#nestedMap(value, inner, inList);
+    if (typeof value === 'string') this.text += ` ${textScalar(value, indent)}\n`;
+    else if (isList(value)) this.#nestedList(value, inList ? `${indent}  ` : indent, inList);
+    else if (isObject(value)) this.#nestedMap(value, `${indent}  `, inList);
     else this.text += ` ${value}\n`;
   }
 

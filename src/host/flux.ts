@@ -4,7 +4,8 @@ import type { Host } from './host.ts';
 /** Flux reads its switches from labels too, and in any letter case. */
 function switchOf(name: string, value: string): (object: KubeObject) => boolean {
   const key = `kustomize.toolkit.fluxcd.io/${name}`;
-  return (object) => annotationOf(object, key)?.toLowerCase() === value || labelOf(object, key)?.toLowerCase() === value;
+  return (object) =>
+    annotationOf(object, key)?.toLowerCase() === value || labelOf(object, key)?.toLowerCase() === value;
 }
 
 const isSuspended = switchOf('reconcile', 'disabled');

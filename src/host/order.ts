@@ -1,3 +1,4 @@
+import { isObject } from '../kube/json.ts';
 import { annotationOf, type KubeObject } from '../kube/object.ts';
 import { HOOK, listIn } from './annotations.ts';
 import { HELM_HOOK } from './helm.ts';
@@ -22,6 +23,13 @@ const PHASES: readonly (readonly [phase: number, name: string, ...helmNames: str
   [0, 'Sync'],
   [1, 'PostSync', 'post-install', 'post-upgrade'],
 ];
+
+const ORDERING = [HOOK, WAVE, HELM_HOOK, HELM_WEIGHT];
+
+/** Objects without such an annotation are all in one step. */
+export function isOrdered({ metadata: { annotations } }: KubeObject): boolean {
+  return isObject(annotations) && ORDERING.some((key) => key in annotations);
+}
 
 export function compareSteps(a: SyncStep, b: SyncStep): number {
   return a.phase - b.phase || a.wave - b.wave;

@@ -18,7 +18,8 @@ export function isList(value: unknown): value is readonly Json[] {
 
 /** One step of a path. */
 export function memberOf(value: Json | undefined, step: string | number): Json | undefined {
-  if (typeof value !== 'object' || value === null || Array.isArray(value) !== (typeof step === 'number')) return undefined;
+  if (typeof value !== 'object' || value === null || Array.isArray(value) !== (typeof step === 'number'))
+    return undefined;
   return Object.hasOwn(value, step) ? (value as JsonObject)[step] : undefined;
 }
 

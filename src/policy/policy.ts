@@ -18,7 +18,7 @@ export class Policy {
   readonly source: PolicyIdentity['source'];
   readonly #base: Policy | undefined;
   readonly #own: readonly PolicyObject[];
-  readonly #byKind = new Map<PolicyKind, readonly PolicyObject[]>();
+  readonly #byKind = new Map<PolicyKind, readonly (readonly PolicyObject[])[]>();
   readonly #joined = new Map<PolicyKind, readonly PolicyObject[]>();
   readonly #byNamespace = new Map<string, Configured>();
 
@@ -48,9 +48,13 @@ export class Policy {
 
   /** The same objects as the arrays that apps share, then the app's own. None of the arrays is empty. */
   objectGroups<T>(type: PolicyKind<T>): readonly (readonly PolicyObject<T>[])[] {
-    const own = this.#byKind.get(type) ?? this.#own.filter((object) => object.type === type);
-    this.#byKind.set(type, own);
-    return [...(this.#base?.objectGroups(type) ?? []), ...(own.length > 0 ? [own as readonly PolicyObject<T>[]] : [])];
+    let groups = this.#byKind.get(type);
+    if (!groups) {
+      const own = this.#own.filter((object) => object.type === type);
+      groups = [...(this.#base?.objectGroups(type) ?? []), ...(own.length > 0 ? [own] : [])];
+      this.#byKind.set(type, groups);
+    }
+    return groups as readonly (readonly PolicyObject<T>[])[];
   }
 
   settings(namespace: string): Settings {

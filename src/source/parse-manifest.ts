@@ -15,13 +15,10 @@ export interface Parsed<T> {
 }
 
 const MOST_PROBLEMS = 100;
-/** Compiling a schema pays off only after more objects than most apps have. */
-const PARSES_BEFORE_COMPILING = 100;
-
-let parses = 0;
 
 function problemsWith<T>(schema: z.ZodType<T>, value: Json): { value?: T; problems: FieldProblem[] } {
-  const result = schema.safeParse(value, { error: requirementOf, jitless: ++parses < PARSES_BEFORE_COMPILING });
+  // Compiling a schema pays off only after more objects than most apps have.
+  const result = schema.safeParse(value, { error: requirementOf, jitless: true });
   if (result.success) return { value: result.data, problems: [] };
   return { problems: result.error.issues.flatMap((issue) => describeIssue(issue, value)) };
 }

@@ -8,7 +8,9 @@ import { volumesOf } from './volumes.ts';
 
 /** Fields that have the same name and shape in the Application and in Kubernetes. */
 function copied(spec: EffectiveSpec, ...fields: (keyof EffectiveSpec)[]): DraftObject {
-  return Object.fromEntries(fields.map((field) => [field, fromSpec([field], spec[field] as Draft)]));
+  const draft: Record<string, Draft> = {};
+  for (const field of fields) draft[field] = fromSpec([field], spec[field] as Draft);
+  return draft;
 }
 
 function podMetadata({ labels, identity, spec }: Blueprint): DraftObject {

@@ -1,3 +1,4 @@
+import { isOrdered } from '../../host/order.ts';
 import type { RuleFamily } from '../rule.ts';
 import { missingKeys } from './keys.ts';
 import { missingReferences } from './missing.ts';
@@ -7,6 +8,6 @@ import { sharedObjects } from './shared.ts';
 export const referenceRules: RuleFamily = (apps) => [
   missingReferences,
   missingKeys,
-  lateReferences,
+  ...(apps.some(({ resources }) => resources.some(({ object }) => isOrdered(object))) ? [lateReferences] : []),
   ...(apps.length > 1 ? [sharedObjects] : []),
 ];

@@ -113,7 +113,7 @@ function checkNamespace(name: string, members: readonly Resource[], context: Con
 function* checkApp(context: Context): Generator<Outcome> {
   const byNamespace = new Map<string, Resource[]>();
   for (const resource of context.app.resources) {
-    yield* checkWorkload(resource, context);
+    if (referencesOf(resource.object).length > 0) yield* checkWorkload(resource, context);
     const { namespace } = resource.object.metadata;
     if (namespace) append(byNamespace, namespace, resource);
   }

@@ -53,7 +53,10 @@ function namesFrom(template: string, object: KubeObject): string[] {
 
 const creationsByKind = oncePer(({ creates = {} }: Settings) =>
   remembering((kind): readonly Creation[] =>
-    [kind, '*'].flatMap((key) => [...(builtIn().get(key) ?? []), ...((Object.hasOwn(creates, key) && creates[key]) || [])]),
+    [kind, '*'].flatMap((key) => [
+      ...(builtIn().get(key) ?? []),
+      ...((Object.hasOwn(creates, key) && creates[key]) || []),
+    ]),
   ),
 );
 

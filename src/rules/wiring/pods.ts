@@ -58,8 +58,14 @@ export class PodIndex {
 
 const ownPods = oncePer((app: App) => new PodIndex(appliedResources(app).map(({ object }) => object)));
 
+const selectedIn = oncePer((app: App) =>
+  oncePer((object: KubeObject): readonly KubeObject[] => {
+    const selector = selectorOf(object);
+    return selector ? ownPods(app).select(object.metadata.namespace, selector, app.budget) : [];
+  }),
+);
+
 /** The app's own workloads that a Service or a budget selects. */
-export function selectedBy(object: KubeObject, app: App): KubeObject[] {
-  const selector = selectorOf(object);
-  return selector ? ownPods(app).select(object.metadata.namespace, selector, app.budget) : [];
+export function selectedBy(object: KubeObject, app: App): readonly KubeObject[] {
+  return isKind(object, SERVICE) || isKind(object, DISRUPTION_BUDGET) ? selectedIn(app)(object) : [];
 }

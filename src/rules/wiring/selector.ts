@@ -96,8 +96,8 @@ export const selectors: ObjectRule = {
   check(resource, app, { state }) {
     const { object } = resource;
     const { namespace } = object.metadata;
-    const selector = selectorOf(object);
-    if (!selector || selectedBy(object, app).length > 0) return [];
+    const selector = selectedBy(object, app).length === 0 && selectorOf(object);
+    if (!selector) return [];
     if (clusterPods(state).select(namespace, selector, app.budget).length > 0) return [];
     const unchecked = (doubt: string) =>
       [{ rule: RULE, reason: `It selects no pod of this sync. ${doubt}`, object: refOf(object) }] as const;
