@@ -11,7 +11,16 @@ const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
 
 /** What nearly every render needs. The other dependencies stay in node_modules until a command asks for one. */
-const BUNDLED = ['commander', 'fastest-levenshtein', 'ignore', 'js-yaml', 'picomatch', 'rfc6902', 'zod'];
+const BUNDLED = [
+  '@noble/hashes',
+  'commander',
+  'fastest-levenshtein',
+  'ignore',
+  'js-yaml',
+  'picomatch',
+  'rfc6902',
+  'zod',
+];
 
 /** These and their imports make up cli.cjs, which has a code cache. All else is read when it is first imported. */
 const USUAL_RENDER =

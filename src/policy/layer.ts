@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { PolicyKind } from '../api/kind.ts';
 import { POLICY_KINDS } from '../api/kinds.ts';
 import { isKind } from '../kube/object.ts';
+import { sha256Hex } from '../kube/sha256.ts';
 import { ruleRecord } from '../report/catalogue/index.ts';
 import type { Finding } from '../report/finding.ts';
 import { Budget } from '../source/budget.ts';
@@ -34,7 +34,7 @@ export function policyKindOf(manifest: Manifest): PolicyKind | undefined {
 }
 
 export function digestOf(parts: readonly string[]): string {
-  return `sha256:${createHash('sha256').update(parts.toSorted().join('\n')).digest('hex')}`;
+  return `sha256:${sha256Hex(parts.toSorted().join('\n'))}`;
 }
 
 /** A layer that could not be read whole must not judge anything. */

@@ -1,9 +1,9 @@
 /** What makes two findings the same one, for a Baseline and for `diff`. Files, lines and positions in lists do not. */
-import { createHash } from 'node:crypto';
 import { parseImage } from '../kube/image.ts';
 import { formatPath, isList, isObject, type Json, type Path, parsePath, stringAt, valueAt } from '../kube/json.ts';
 import { groupKindOf, identityKey, type KubeObject, type ObjectRef } from '../kube/object.ts';
 import { quantityOf } from '../kube/quantity.ts';
+import { sha256Hex } from '../kube/sha256.ts';
 import type { Finding, Fingerprint } from './finding.ts';
 
 const ANY_VALUE = '(any)';
@@ -66,7 +66,7 @@ function valueIn(object: KubeObject | undefined, path: Path, { rule, message }: 
 }
 
 function digestOf(text: string): string {
-  return `sha256:${createHash('sha256').update(text).digest('hex').slice(0, 16)}`;
+  return `sha256:${sha256Hex(text).slice(0, 16)}`;
 }
 
 /** `object` is the one that the finding is about. The result may hold any of its values: see `publishable`. */

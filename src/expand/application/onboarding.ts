@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { AzureSettings } from '../../api/application-settings.ts';
 import { matchesGlob } from '../../kube/glob.ts';
+import { sha256Hex } from '../../kube/sha256.ts';
 import { listed } from '../../report/wording.ts';
 import type { ExpandContext } from '../expander.ts';
 
@@ -34,7 +34,7 @@ const LONGEST_PREFIX = 100;
 
 /** The operator adopts any identity of the same name, so `a` + `b-c` must not meet `a-b` + `c`, nor another cluster's. */
 function azureName({ namespace, name }: Owner, cluster = ''): string {
-  const hash = createHash('sha256').update(`${cluster}/${namespace}/${name}`).digest('hex').slice(0, 16);
+  const hash = sha256Hex(`${cluster}/${namespace}/${name}`).slice(0, 16);
   return `${`${namespace}-${name}`.slice(0, LONGEST_PREFIX)}-${hash}`;
 }
 
