@@ -3,7 +3,7 @@ import { loadBundle } from './code-cache.ts';
 
 /**
  * A render ends before inlined code repays its compilation: without it a thousand apps take a seventh less time.
- * Called once the command's modules are loaded, because a changed flag voids every code cache, Node's own too.
+ * A small app is spared this, because node:v8 is slow to load and a changed flag voids Node's own code caches.
  */
 function tuneForShortRuns(): void {
   process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining');

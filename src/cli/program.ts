@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { TOOL_VERSION } from '../report/report.ts';
+import { onLargeInput } from '../source/yaml/large-input.ts';
 import { EXIT, reportError } from './exit.ts';
 import { STDERR, STDOUT, write } from './terminal.ts';
 
@@ -82,12 +83,13 @@ async function buildProgram(args: readonly string[]): Promise<Command> {
   return program;
 }
 
-export async function main(args: readonly string[], beforeAction: () => void = () => {}): Promise<void> {
+export async function main(args: readonly string[], tune: () => void = () => {}): Promise<void> {
+  onLargeInput(tune);
   // A promise that never settles would otherwise end the process with 0 and no output, which a host takes for an empty app.
   process.exitCode = EXIT.tool;
   process.on('uncaughtException', (error) => process.exit(reportError(error)));
   try {
-    await (await buildProgram(args)).hook('preAction', beforeAction).parseAsync(args, { from: 'user' });
+    await (await buildProgram(args)).parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.usage;
     else process.exitCode = reportError(error);

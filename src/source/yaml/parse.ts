@@ -6,6 +6,7 @@ import { Converter } from './convert.ts';
 import { Cursor } from './cursor.ts';
 import { readEvents } from './events.ts';
 import { syntaxFault, type YamlFault } from './fault.ts';
+import { countInput } from './large-input.ts';
 import { Section } from './section.ts';
 
 export interface YamlFile {
@@ -77,6 +78,7 @@ function locatable(document: Omit<Document, 'locate'>, section: Section, index: 
 
 /** Reads YAML or JSON as kubectl does. A faulty document is reported and left out, and the others are still read. */
 export function parseYaml(text: string, yamlFile: YamlFile): Reading {
+  countInput(text);
   if (hasTooManySections(text)) {
     return {
       documents: [],
