@@ -153,11 +153,11 @@ describe('the image', () => {
   it("has what the Flux controller's command needs", () => {
     const { command, args } = controllerContainer();
     expect(inImage([...command, ...args, '--help'])).toContain('--storage-path');
-    const { dependencies } = JSON.parse(readFileSync(join(projectRoot, 'package.json'), 'utf8'));
-    const loadAll = `console.log(${JSON.stringify(Object.keys(dependencies))}.map(require).length)`;
-    expect(Number(inImage(['node', '-e', loadAll], ['--workingdir', '/opt/presync']))).toBe(
-      Object.keys(dependencies).length,
-    );
+    const calls = inImage(['sh', '-c', `grep -aohP 'require\\("\\K[@a-z][^":]+(?="\\))' /opt/presync/dist/*.cjs`]);
+    const modules = [...new Set(calls.trim().split('\n'))];
+    expect(modules).toContain('@kubernetes/client-node');
+    const loadAll = `console.log(${JSON.stringify(modules)}.map(require).length)`;
+    expect(Number(inImage(['node', '-e', loadAll], ['--workingdir', '/opt/presync']))).toBe(modules.length);
   });
 });
 
