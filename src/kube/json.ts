@@ -110,14 +110,15 @@ export function formatPath(path: Path): string {
     .join('');
 }
 
-const STEP = /\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]|[^.[]+/g;
+const STEP = /\[\d+\]|\["(?:[^"\\]|\\.)*"\]|[^.[]+/g;
+
+function stepIn(brackets: string): string | number {
+  return brackets.startsWith('"') ? String(JSON.parse(brackets)) : Number(brackets);
+}
 
 /** The inverse of `formatPath`. */
 export function parsePath(field: string): Path {
-  return [...field.matchAll(STEP)].map(([key, index, quoted]) => {
-    if (index !== undefined) return Number(index);
-    return quoted === undefined ? key : String(JSON.parse(quoted));
-  });
+  return (field.match(STEP) ?? []).map((step) => (step.startsWith('[') ? stepIn(step.slice(1, -1)) : step));
 }
 
 /** Orders by code unit: the locale must never change the output. */

@@ -28,12 +28,15 @@ export class LocatedBaseline {
 
   /** The same objects on every call, so that an entry is recognised across apps. */
   entriesOf(object: string): readonly BaselineEntry[] {
-    if (!valueAt(this.#accepted, object)) return [];
-    const entries =
-      this.#entries.get(object) ??
-      Object.entries(this.#accepted[object] ?? {}).flatMap(([rule, fields]) =>
-        Object.entries(fields).map(([field, values]) => ({ rule, field, values: [values].flat().map(String) })),
-      );
+    const known = this.#entries.get(object);
+    if (known || !valueAt(this.#accepted, object)) return known ?? [];
+    const entries = Object.entries(this.#accepted[object] ?? {}).flatMap(([rule, fields]) =>
+      Object.entries(fields).map(([field, values]) => ({
+        rule,
+        field,
+        values: Array.isArray(values) ? values.map(String) : [String(values)],
+      })),
+    );
     this.#entries.set(object, entries);
     return entries;
   }
@@ -52,6 +55,21 @@ export class LocatedBaseline {
   }
 }
 
+function entriesFor(
+  { rule, field }: Fingerprint,
+  objects: readonly string[],
+  baselines: readonly LocatedBaseline[],
+): BaselineEntry[] {
+  const entries: BaselineEntry[] = [];
+  for (const baseline of baselines) {
+    for (const object of objects) {
+      const entry = baseline.entriesOf(object).find((it) => it.rule === rule && it.field === field);
+      if (entry) entries.push(entry);
+    }
+  }
+  return entries;
+}
+
 /** Matches the findings of one app. Each accepted value covers one of them. */
 export class BaselineMatcher {
   /** Also those whose value a finding has outgrown. */
@@ -66,9 +84,7 @@ export class BaselineMatcher {
   /** True if the finding is accepted. Otherwise the values that would have been, if any. */
   match(print: Fingerprint, baselines: readonly LocatedBaseline[]): true | string[] {
     const objects = print.appWide ? this.#objectsOfApp() : [print.object];
-    const entries = baselines
-      .flatMap((baseline) => objects.flatMap((object) => baseline.entriesOf(object)))
-      .filter(({ rule, field }) => rule === print.rule && field === print.field);
+    const entries = entriesFor(print, objects, baselines);
     let tightest: { left: string[]; index: number; margin: number } | undefined;
     for (const entry of entries) {
       this.matched.add(entry);
