@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown';
 import { transformSync } from 'rolldown/utils';
@@ -106,8 +106,10 @@ await Promise.all([
 copyFileSync(join(root, 'src/report/formats/html/browser/style.css'), join(dist, 'html/style.css'));
 copyFileSync(join(root, 'src/argocd/plugin-generate.sh'), join(dist, 'plugin-generate'));
 for (const bin of Object.values(manifest.bin)) chmodSync(join(root, bin), 0o755);
-if (!isAscii(readFileSync(join(dist, 'cli.cjs'))))
-  throw new Error('cli.cjs must be ASCII: loadBundle does not decode it');
+
+const bundle = readFileSync(join(dist, 'cli.cjs'));
+if (!isAscii(bundle)) throw new Error('cli.cjs must be ASCII: loadBundle does not decode it');
+writeFileSync(join(dist, 'cli.cjs'), `(function (exports, require, __filename, __dirname) {${bundle}\n})`);
 
 // In a plain Node process, because a code cache only fits the V8 flags that it was made under.
 const trainer = join(dist, 'train.cjs');

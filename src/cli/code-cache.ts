@@ -24,10 +24,11 @@ function readCache(bundle: string): Buffer | undefined {
 
 /** Runs the bundle from V8's code cache if there is one. Argo CD starts a process per render, and compiling is much of its time. */
 export function loadBundle(bundle: string): LoadedBundle {
-  // The build makes it ASCII, so that it needs no decoding.
-  const source = `(function (exports, require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
-  const script = new Script(source, { filename: bundle, cachedData: readCache(bundle) });
+  // The build makes it one ASCII function expression, so that it is neither decoded nor copied.
+  const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData: readCache(bundle) });
   const [module, require] = [new Module(bundle), createRequire(bundle)];
+  // V8 keeps such an object as a hash table, which takes the bundle's hundreds of exports faster.
+  module.exports = Object.create(null);
   // The files that it loads later require it in turn, and must get this very copy.
   require.cache[bundle] = module;
   script.runInThisContext()(module.exports, require, bundle, dirname(bundle));
