@@ -39,7 +39,7 @@ try {
   writeFiles(folder, { 'without/policy.yaml': POLICY, 'with/policy.yaml': POLICY, ...Object.fromEntries(apps) });
   const accepted = runIn(folder, `${PLUGIN} baseline --each apps/* --policy without 2>&1 > with/baseline.yaml`);
   const check = `${PLUGIN} check --each apps/* --format json --policy`;
-  const [before = 0, after = 0] = timeInTurns(folder, [`${check} without || test $? = 1`, `${check} with`], 5);
+  const [before = 0, after = 0] = timeInTurns(folder, [`${check} without || test $? = 1`, `${check} with`], 15);
   console.log(
     `${accepted}check: ${Math.round(before)} ms without it, ${Math.round(after)} ms with it, ${(after / before).toFixed(2)}x`,
   );

@@ -101,13 +101,13 @@ export function startsWithPath(path: Path, prefix: Path): boolean {
 
 /** `spec.containers[0].image`, with keys that hold a dot or a slash in brackets. */
 export function formatPath(path: Path): string {
-  return path
-    .map((step, index) => {
-      if (typeof step === 'number') return `[${step}]`;
-      if (!/^[\w$-]+$/.test(step)) return `[${JSON.stringify(step)}]`;
-      return index === 0 ? step : `.${step}`;
-    })
-    .join('');
+  return path.map(formatStep).join('');
+}
+
+export function formatStep(step: Path[number], index: number): string {
+  if (typeof step === 'number') return `[${step}]`;
+  if (!/^[\w$-]+$/.test(step)) return `[${JSON.stringify(step)}]`;
+  return index === 0 ? step : `.${step}`;
 }
 
 const STEP = /\[\d+\]|\["(?:[^"\\]|\\.)*"\]|[^.[]+/g;

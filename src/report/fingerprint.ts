@@ -1,6 +1,6 @@
 /** What makes two findings the same one, for a Baseline and for `diff`. Files, lines and positions in lists do not. */
 import { parseImage } from '../kube/image.ts';
-import { formatPath, isList, isObject, type Json, type Path, parsePath, stringAt, valueAt } from '../kube/json.ts';
+import { formatStep, isList, isObject, type Json, type Path, parsePath, stringAt, valueAt } from '../kube/json.ts';
 import { groupKindOf, identityKey, type KubeObject, type ObjectRef } from '../kube/object.ts';
 import { quantityOf } from '../kube/quantity.ts';
 import { sha256Hex } from '../kube/sha256.ts';
@@ -27,14 +27,12 @@ export function namespaceInKey(key: string): string {
 
 /** `containers[main].ports[*].hostPort`. */
 function stableField(object: KubeObject | undefined, path: Path): string {
-  let field = '';
-  let value: Json | undefined = object;
-  for (const step of path) {
-    value = valueAt(value, step);
-    const text = typeof step === 'number' ? `[${stringAt(value, 'name') ?? '*'}]` : formatPath([step]);
-    field += field === '' || text.startsWith('[') ? text : `.${text}`;
-  }
-  return field || NO_FIELD;
+  const steps = path.map((step, index) =>
+    typeof step === 'number'
+      ? `[${stringAt(object, ...path.slice(0, index + 1), 'name') ?? '*'}]`
+      : formatStep(step, index),
+  );
+  return steps.join('') || NO_FIELD;
 }
 
 function isImage(path: Path): boolean {
